@@ -1,0 +1,105 @@
+//! Rules, documented where they are declared.
+
+use crate::Severity;
+
+/// One thing that a user might look up or allow. Rules are equal when their ids are.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Rule {
+    /// The stable name, `language/kebab-name`.
+    pub id: &'static str,
+    /// How a finding counts unless a [`Policy`](crate::Policy) says otherwise.
+    pub severity: Severity,
+    /// What the rule requires, and why, in a few sentences.
+    pub explanation: &'static str,
+    /// The document and section that the rule comes from.
+    pub specification: &'static str,
+    /// The options of `shadevet check` that the examples assume.
+    pub example_options: &'static str,
+    /// An example that breaks the rule.
+    pub wrong: &'static str,
+    /// The same example, mended.
+    pub right: &'static str,
+    #[doc(hidden)]
+    pub listed_codes: &'static [&'static str],
+    /// For a rule whose codes stand in the rows of a table.
+    #[doc(hidden)]
+    pub table_codes: fn() -> Vec<String>,
+}
+
+impl Rule {
+    /// What [`rules!`](crate::rules) starts from.
+    #[doc(hidden)]
+    pub const BLANK: Rule = Rule {
+        id: "",
+        severity: Severity::Error,
+        explanation: "",
+        specification: "",
+        example_options: "",
+        wrong: "",
+        right: "",
+        listed_codes: &[],
+        table_codes: Vec::new,
+    };
+
+    /// Other people's names for what the rule finds: VUIDs, `X3004`, `E9016`.
+    pub fn codes(&self) -> Vec<String> {
+        self.listed_codes.iter().map(|&code| code.to_owned()).chain((self.table_codes)()).collect()
+    }
+
+    /// The first sentence of the explanation.
+    pub fn summary(&self) -> &'static str {
+        self.explanation.find(". ").map_or(self.explanation, |end| &self.explanation[..=end])
+    }
+}
+
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+impl Eq for Rule {}
+
+/// Declares a module's rules as statics, and lists them in its `RULES`.
+///
+/// ```
+/// shadevet_core::rules! {
+///     Error UNDECLARED = "fx/undeclared-name" {
+///         "A name must be declared before it is used. ReShade reads an effect from top to bottom."
+///         spec: "ReShade FX reference",
+///         codes: ["X3004"],
+///         wrong: "float f() { return x; }",
+///         right: "float f(float x) { return x; }",
+///     }
+/// }
+/// assert_eq!(RULES[0].summary(), "A name must be declared before it is used.");
+/// ```
+#[doc(hidden)]
+#[macro_export]
+macro_rules! rules {
+    ($($severity:ident $name:ident = $id:literal {
+        $explanation:literal
+        spec: $spec:expr,
+        $(codes: [$($code:expr),* $(,)?],)?
+        $(table_codes: $table:expr,)?
+        $(options: $options:expr,)?
+        wrong: $wrong:expr,
+        right: $right:expr $(,)?
+    })*) => {
+        $(pub(crate) static $name: $crate::Rule = {
+            let mut rule = $crate::Rule::BLANK;
+            rule.id = $id;
+            rule.severity = $crate::Severity::$severity;
+            rule.explanation = $explanation;
+            rule.specification = $spec;
+            $(rule.listed_codes = &[$($code),*];)?
+            $(rule.table_codes = $table;)?
+            $(rule.example_options = $options;)?
+            rule.wrong = $wrong;
+            rule.right = $right;
+            rule
+        };)*
+        pub(crate) static RULES: &[&$crate::Rule] = &[$(&$name),*];
+    };
+}

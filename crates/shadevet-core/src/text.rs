@@ -1,0 +1,93 @@
+//! Text handling shared by shadevet's own crates. Not part of the stable interface.
+
+use std::borrow::Cow;
+
+/// Reads text as people save it: UTF-8 or UTF-16, with or without a byte-order mark. Other bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd) = bytes.as_chunks();
+        let units = char::decode_utf16(pairs.iter().copied().map(unit)).map(Result::ok);
+        units.chain(odd.iter().map(|_| None)).map(|unit| unit.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
+    };
+    match bytes {
+        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        [1..=0x7F, 0, 1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, 1..=0x7F, 0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes),
+    }
+}
+
+/// The candidate that `typed` is most likely a misspelling of.
+pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    const LONGEST_NAME: usize = 100;
+    if typed.len() > LONGEST_NAME {
+        return None;
+    }
+    let typed = typed.to_lowercase();
+    let tolerance = typed.len().div_ceil(3).min(4);
+    candidates
+        .into_iter()
+        .filter(|candidate| candidate.len().abs_diff(typed.len()) <= tolerance)
+        .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|&(distance, _)| distance <= tolerance && distance < typed.len())
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Finds the lines of a text. Build it only when there is something to report.
+#[derive(Debug)]
+pub struct Lines {
+    starts: Vec<usize>,
+}
+
+impl Lines {
+    /// Indexes the text, which every other call must be given again.
+    pub fn new(text: &str) -> Self {
+        Lines { starts: [0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect() }
+    }
+
+    /// The line and the column of a byte, both from 1.
+    pub fn position(&self, text: &str, offset: usize) -> (usize, usize) {
+        let offset = text.floor_char_boundary(offset);
+        let line = self.starts.partition_point(|&start| start <= offset);
+        (line, text[self.starts[line - 1]..offset].chars().count() + 1)
+    }
+
+    /// The offset at which a line (from 1) starts, and its text without the line ending.
+    pub fn get<'a>(&self, text: &'a str, line: usize) -> Option<(usize, &'a str)> {
+        let start = *self.starts.get(line.checked_sub(1)?)?;
+        let end = self.starts.get(line).copied().unwrap_or(text.len());
+        Some((start, text[start..end].trim_end_matches(['\n', '\r'])))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_encoding_gives_the_same_text() {
+        let utf16 = |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect::<Vec<_>>();
+        for text in ["Op é", "\u{FEFF}Op é"] {
+            assert_eq!(decode(text.as_bytes()), "Op é");
+            assert_eq!(decode(&utf16(text, u16::to_le_bytes)), "Op é");
+            assert_eq!(decode(&utf16(text, u16::to_be_bytes)), "Op é");
+        }
+    }
+
+    #[test]
+    fn only_a_near_name_is_suggested() {
+        assert_eq!(closest("Vulcan1.3", ["spv1.3", "vulkan1.2", "vulkan1.3"]), Some("vulkan1.3"));
+        assert_eq!(closest("metal", ["spv1.3", "vulkan1.3"]), None);
+    }
+
+    #[test]
+    fn columns_count_characters_and_lines_lose_their_endings() {
+        let text = "a\r\né b\nlast";
+        let lines = Lines::new(text);
+        assert_eq!(lines.position(text, 6), (2, 3));
+        assert_eq!([1, 3, 4].map(|line| lines.get(text, line)), [Some((0, "a")), Some((8, "last")), None]);
+    }
+}

@@ -1,0 +1,3 @@
+//! Validates, assembles and disassembles SPIR-V.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,3 @@
+//! Generates the files that are committed but not written by hand.
+
+fn main() {}
