@@ -1,0 +1,121 @@
+//! Khronos' grammar of SPIR-V. The constants are shared with shadevet's own crates and are not a stable interface.
+
+mod generated;
+mod sets;
+
+pub use generated::constants::*;
+pub(crate) use generated::generators::GENERATORS;
+pub(crate) use generated::instructions::CORE;
+pub(crate) use generated::operand_kinds::{EXTENSIONS, Kind};
+pub(crate) use sets::InstructionSet;
+
+/// A module's first word.
+pub const MAGIC: u32 = 0x0723_0203;
+/// The words before the first instruction: magic number, version, generator, id bound and schema.
+pub const HEADER_WORDS: usize = 5;
+
+/// In place of a minor version: never added to the core, or never removed from it.
+pub(crate) const NEVER: u8 = u8::MAX;
+
+/// An instruction of the core or of an extended set.
+#[derive(Debug)]
+pub(crate) struct Instruction {
+    pub(crate) opcode: u16,
+    pub(crate) name: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    /// In the core these include the result type and the result; in an extended set they follow the number.
+    pub(crate) operands: &'static [Operand],
+    pub(crate) requires: Requirements,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Operand {
+    pub(crate) kind: Kind,
+    pub(crate) quantifier: Quantifier,
+    /// Empty where the kind says it all.
+    pub(crate) name: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Quantifier {
+    One,
+    Optional,
+    Many,
+}
+
+/// What a module needs in order to use an instruction or an enumerant.
+#[derive(Debug)]
+pub(crate) struct Requirements {
+    /// The first minor version that has it without an extension.
+    pub(crate) since: u8,
+    /// The last minor version that has it.
+    pub(crate) until: u8,
+    /// Any one of these enables it. For a capability, these are the ones it implies.
+    pub(crate) capabilities: &'static [u32],
+    /// Any one of these stands in for `since`. They index [`EXTENSIONS`].
+    pub(crate) extensions: &'static [u16],
+}
+
+#[derive(Debug)]
+pub(crate) struct OperandKind {
+    pub(crate) name: &'static str,
+    pub(crate) category: Category,
+    /// Sorted by value.
+    pub(crate) enumerants: &'static [Enumerant],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Category {
+    Id,
+    Literal,
+    Composite,
+    ValueEnum,
+    BitEnum,
+}
+
+#[derive(Debug)]
+pub(crate) struct Enumerant {
+    pub(crate) value: u32,
+    pub(crate) name: &'static str,
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) parameters: &'static [Operand],
+    pub(crate) requires: Requirements,
+}
+
+impl Kind {
+    pub(crate) const fn spec(self) -> &'static OperandKind {
+        &generated::operand_kinds::KINDS[self as usize]
+    }
+
+    /// The enumerant with this value; for a mask, the value is one bit or zero.
+    #[inline]
+    pub(crate) fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
+        let enumerants = self.spec().enumerants;
+        // Most values in use are small, and stand at their own index.
+        enumerants.get(value as usize).filter(|found| found.value == value).or_else(|| {
+            enumerants.binary_search_by_key(&value, |found| found.value).ok().map(|index| &enumerants[index])
+        })
+    }
+}
+
+/// For each opcode, its index in [`CORE`]; past the end for an opcode that does not exist.
+static ROWS: [u16; CORE[CORE.len() - 1].opcode as usize + 1] = {
+    let mut rows = [u16::MAX; _];
+    let mut row = 0;
+    while row < CORE.len() {
+        rows[CORE[row].opcode as usize] = row as u16;
+        row += 1;
+    }
+    rows
+};
+
+/// The opcode's index in [`CORE`], and in tables that run parallel to it; out of range for an unknown opcode.
+#[inline]
+pub(crate) const fn row(opcode: u16) -> usize {
+    if (opcode as usize) < ROWS.len() { ROWS[opcode as usize] as usize } else { usize::MAX }
+}
+
+#[inline]
+pub(crate) fn instruction(opcode: u16) -> Option<&'static Instruction> {
+    CORE.get(row(opcode))
+}
