@@ -36,6 +36,14 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         .map(|(_, candidate)| candidate)
 }
 
+/// A rule's example without the indentation of the Rust source around it, which its first line may lack.
+pub fn dedent(example: &str) -> String {
+    let depth = |line: &str| line.len() - line.trim_start_matches(' ').len();
+    let shared = example.lines().skip(1).filter(|line| !line.trim().is_empty()).map(depth).min().unwrap_or(0);
+    let lines: Vec<&str> = example.lines().map(|line| &line[depth(line).min(shared)..]).collect();
+    lines.join("\n").trim_start_matches('\n').trim_end().to_owned()
+}
+
 /// Finds the lines of a text. Build it only when there is something to report.
 #[derive(Debug)]
 pub struct Lines {

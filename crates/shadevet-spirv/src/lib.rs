@@ -9,7 +9,9 @@ mod finding;
 pub mod grammar;
 mod limits;
 mod options;
+mod validator;
 
 pub use environment::Environment;
 pub use limits::Limits;
 pub use options::{DescriptorLayout, Options};
+pub use validator::{Validator, recognise, rules};

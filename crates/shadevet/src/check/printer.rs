@@ -1,0 +1,105 @@
+//! Puts the threads' results back in input order, and prints them.
+
+use std::collections::BTreeMap;
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use shadevet_core::Report;
+
+use super::summary::Summary;
+use crate::exit::{Exit, Failure, tell};
+use crate::files::forgive_closed_pipe;
+use crate::output::{Document, Format};
+
+/// A run that ends sooner shows no progress bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+pub(super) struct Printer {
+    out: BufWriter<Stdout>,
+    /// The first failure to write, which ends the run.
+    written: io::Result<()>,
+    /// Whether someone is watching the output as it comes.
+    watched: bool,
+    document: Document,
+    /// The number of the first file that is not printed yet.
+    next: usize,
+    /// Files that were finished before their turn.
+    waiting: BTreeMap<usize, (String, Result<Report, Failure>)>,
+    summary: Summary,
+    talkative: bool,
+    files: usize,
+    /// When the progress bar is due; `None` if it never is.
+    progress_due: Option<Instant>,
+    progress: Option<ProgressBar>,
+}
+
+impl Printer {
+    pub(super) fn new(format: Format, files: usize, talkative: bool) -> Self {
+        Printer {
+            out: BufWriter::with_capacity(1 << 16, io::stdout()),
+            written: Ok(()),
+            watched: io::stdout().is_terminal(),
+            document: Document::new(format),
+            next: 0,
+            waiting: BTreeMap::new(),
+            summary: Summary::default(),
+            talkative,
+            files,
+            progress_due: (talkative && io::stderr().is_terminal()).then(|| Instant::now() + PATIENCE),
+            progress: None,
+        }
+    }
+
+    /// Takes the result for one file. Breaks when the output is closed.
+    pub(super) fn submit(&mut self, number: usize, text: String, outcome: Result<Report, Failure>) -> ControlFlow<()> {
+        self.waiting.insert(number, (text, outcome));
+        while self.written.is_ok()
+            && let Some((text, outcome)) = self.waiting.remove(&self.next)
+        {
+            self.next += 1;
+            self.summary.count(&outcome);
+            let shows_at_once = outcome.is_err() || self.watched && !text.is_empty();
+            self.written = match self.progress.clone().filter(|_| shows_at_once) {
+                Some(bar) => bar.suspend(|| self.print(&text, &outcome, shows_at_once)),
+                None => self.print(&text, &outcome, shows_at_once),
+            };
+        }
+        self.show_progress();
+        if self.written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+
+    fn print(&mut self, text: &str, outcome: &Result<Report, Failure>, flush: bool) -> io::Result<()> {
+        self.document.add(&mut self.out, text, outcome)?;
+        if flush {
+            self.out.flush()?;
+        }
+        if let Err(failure) = outcome {
+            failure.report();
+        }
+        Ok(())
+    }
+
+    fn show_progress(&mut self) {
+        if self.progress_due.is_some_and(|due| self.progress.is_some() || Instant::now() >= due) {
+            let bar = self.progress.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("Checking [{bar:30}] {pos}/{len}");
+                let style = style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> ");
+                ProgressBar::new(self.files as u64).with_style(style)
+            });
+            bar.set_position((self.next + self.waiting.len()) as u64);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<Exit, Failure> {
+        if let Some(bar) = &self.progress {
+            bar.finish_and_clear();
+        }
+        let written = self.written.and_then(|()| self.document.finish(&mut self.out)).and_then(|()| self.out.flush());
+        if written.is_ok() && self.talkative {
+            tell(&self.summary.to_string());
+        }
+        forgive_closed_pipe(written).map(|()| self.summary.exit())
+    }
+}

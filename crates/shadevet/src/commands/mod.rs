@@ -1,0 +1,6 @@
+//! The subcommands other than `check`.
+
+pub(crate) mod completions;
+pub(crate) mod dis;
+pub(crate) mod explain;
+pub(crate) mod rules;

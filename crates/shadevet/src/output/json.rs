@@ -1,0 +1,108 @@
+//! One JSON object for each file. Releases only ever add fields.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+use shadevet_core::{Diagnostic, Location, Report};
+
+use super::is_unprintable;
+use crate::exit::Failure;
+
+#[derive(Serialize)]
+struct File<'a> {
+    path: &'a str,
+    language: Option<&'a str>,
+    target: Option<&'a str>,
+    valid: bool,
+    instructions: Option<usize>,
+    errors: usize,
+    warnings: usize,
+    failure: Option<&'a str>,
+    diagnostics: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    severity: String,
+    rule: &'a str,
+    codes: &'a [String],
+    message: &'a str,
+    help: Option<&'a str>,
+    notes: &'a [String],
+    function: Option<&'a str>,
+    #[serde(flatten)]
+    position: Position<'a>,
+    related: Vec<Related<'a>>,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    position: Position<'a>,
+}
+
+#[derive(Serialize)]
+struct Position<'a> {
+    instruction: Option<usize>,
+    offset: Option<usize>,
+    file: Option<&'a str>,
+    line: Option<usize>,
+    column: Option<usize>,
+}
+
+pub(super) fn file(path: &str, outcome: &Result<Report, Failure>) -> String {
+    let report = outcome.as_ref().ok();
+    let diagnostics = report.iter().flat_map(|report| &report.diagnostics);
+    encode(&File {
+        path,
+        language: report.map(|report| report.language.name()),
+        target: report.and_then(|report| report.target.as_deref()),
+        valid: report.is_some_and(Report::is_valid),
+        instructions: report.and_then(|report| report.instructions),
+        errors: report.map_or(0, |report| report.errors),
+        warnings: report.map_or(0, |report| report.warnings),
+        failure: outcome.as_ref().err().map(|failure| failure.0.as_str()),
+        diagnostics: diagnostics.map(|diagnostic| finding(path, diagnostic)).collect(),
+    }) + "\n"
+}
+
+fn finding<'a>(path: &'a str, diagnostic: &'a Diagnostic) -> Finding<'a> {
+    let position = |location: &'a Location| Position {
+        instruction: location.instruction,
+        offset: location.offset,
+        file: location.file.as_deref().or(location.line.map(|_| path)),
+        line: location.line,
+        column: location.column,
+    };
+    let related = diagnostic.related.iter();
+    Finding {
+        severity: diagnostic.severity.to_string(),
+        rule: diagnostic.rule.id,
+        codes: &diagnostic.codes,
+        message: &diagnostic.message,
+        help: diagnostic.help.as_deref(),
+        notes: &diagnostic.notes,
+        function: diagnostic.function.as_deref(),
+        position: position(&diagnostic.location),
+        related: related
+            .map(|other| Related { message: &other.message, position: position(&other.location) })
+            .collect(),
+    }
+}
+
+/// JSON on one line that is also safe for a terminal, since JSON itself lets some control characters stand.
+pub(super) fn encode(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).expect("plain data with string keys always serialises");
+    if json.bytes().all(|byte| byte < 0x7F) {
+        return json;
+    }
+    json.chars().fold(String::with_capacity(json.len()), |mut safe, character| {
+        if is_unprintable(character) {
+            let _ = write!(safe, "\\u{:04x}", u32::from(character));
+        } else {
+            safe.push(character);
+        }
+        safe
+    })
+}
