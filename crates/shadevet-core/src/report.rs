@@ -128,6 +128,26 @@ impl Report {
     }
 }
 
+/// One line for each finding that was kept, after its line or else its instruction.
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, diagnostic) in self.diagnostics.iter().enumerate() {
+            f.write_str(if index > 0 { "\n" } else { "" })?;
+            let place = &diagnostic.location;
+            match (&place.file, place.line, place.instruction) {
+                (Some(file), Some(line), _) => write!(f, "{file}:{line}: ")?,
+                (None, Some(line), _) => write!(f, "line {line}: ")?,
+                (_, None, Some(number)) => write!(f, "instruction {number}: ")?,
+                (_, None, None) => {}
+            }
+            write!(f, "{diagnostic}")?;
+        }
+        Ok(())
+    }
+}
+
+impl std::error::Error for Report {}
+
 #[cfg(test)]
 mod tests {
     use super::*;

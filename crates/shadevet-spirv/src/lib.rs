@@ -3,15 +3,24 @@
 #![forbid(unsafe_code)]
 #![allow(dead_code, unused_imports, reason = "the engine that reads the tables is being built")]
 
+mod binary;
 mod environment;
 mod finding;
 #[doc(hidden)]
 pub mod grammar;
+mod input;
 mod limits;
 mod options;
+mod report;
+mod text;
 mod validator;
 
 pub use environment::Environment;
+pub use input::recognise;
 pub use limits::Limits;
 pub use options::{DescriptorLayout, Options};
-pub use validator::{Validator, recognise, rules};
+#[doc(hidden)]
+pub use report::{CompatibleError, CompatibleStyle};
+pub use shadevet_core::{Diagnostic, Location, Policy, Report, Rule, Severity};
+pub use text::{AssembleOptions, DisassembleOptions, assemble, disassemble};
+pub use validator::{Validator, rules};

@@ -32,16 +32,28 @@ enum Command {
     Rules(commands::rules::Arguments),
     /// Print a compiled shader as text
     Dis(commands::dis::Arguments),
+    /// Assemble SPIR-V text into a module
+    As(commands::assemble::Arguments),
+    /// Stand in for spirv-val, as the program also does when it is linked under that name
+    #[command(long_about = None)]
+    SpirvVal(Box<commands::spirv_val::Arguments>),
     /// Print a shell's completion script
     Completions(commands::completions::Arguments),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
+    let arguments: Vec<_> = std::env::args_os().collect();
+    // The drop-in has its own exit codes, even for bad usage, so it is parsed apart.
+    if let Some(arguments) = commands::spirv_val::own_arguments(&arguments) {
+        return commands::spirv_val::main(arguments).into();
+    }
+    let outcome = match Cli::parse_from(arguments).command {
         Command::Check(arguments) => check::run(&arguments),
         Command::Explain(arguments) => commands::explain::run(&arguments),
         Command::Rules(arguments) => commands::rules::run(&arguments),
         Command::Dis(arguments) => commands::dis::run(&arguments),
+        Command::As(arguments) => commands::assemble::run(&arguments),
+        Command::SpirvVal(arguments) => Ok(commands::spirv_val::run(&arguments)),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };
     outcome.unwrap_or_else(|failure| failure.report()).into()

@@ -13,6 +13,12 @@ pub(crate) struct Job {
     pub(crate) failure: Option<Failure>,
 }
 
+impl Job {
+    pub(crate) fn file(path: PathBuf) -> Self {
+        Job { path, failure: None }
+    }
+}
+
 /// The files in the order given, each folder replaced by its shaders.
 pub(super) fn jobs(paths: &[PathBuf], extensions: &[&str]) -> Vec<Job> {
     let mut jobs: Vec<Job> = Vec::with_capacity(paths.len());
@@ -41,7 +47,7 @@ pub(crate) fn walk(folder: &Path, extensions: &[&str]) -> Vec<Job> {
     for entry in WalkDir::new(folder).follow_links(true) {
         match entry {
             Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), extensions) => {
-                jobs.push(Job { path: entry.into_path(), failure: None });
+                jobs.push(Job::file(entry.into_path()));
             }
             Ok(_) => {}
             Err(error) => {

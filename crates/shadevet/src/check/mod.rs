@@ -14,6 +14,7 @@ use std::thread;
 use clap::ColorChoice;
 use shadevet_core::{Language, Policy, Report};
 
+pub(crate) use self::discover::{Job, walk};
 use self::printer::Printer;
 use crate::exit::{Exit, Failure, tell};
 use crate::files::Reader;

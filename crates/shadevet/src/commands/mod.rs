@@ -1,6 +1,8 @@
 //! The subcommands other than `check`.
 
+pub(crate) mod assemble;
 pub(crate) mod completions;
 pub(crate) mod dis;
 pub(crate) mod explain;
 pub(crate) mod rules;
+pub(crate) mod spirv_val;

@@ -1,9 +1,10 @@
 //! SPIR-V, with the flags of `spirv-val`.
 
-use shadevet_core::{Language, Policy, Rule, text};
-use shadevet_spirv::{DescriptorLayout, Environment, Limits, Options, Validator};
+use shadevet_core::{Language, Policy, Report, Rule, text};
+use shadevet_spirv::{DescriptorLayout, DisassembleOptions, Environment, Limits, Options, Validator};
 
-use super::{Checker, Frontend};
+use super::{Checker, Frontend, ListingStyle};
+use crate::files::{Input, has_extension};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "SPIR-V")]
@@ -139,7 +140,20 @@ impl Frontend for Flags {
         let mut options = self.options();
         options.policy = policy.clone();
         let mut validator = Validator::new();
-        Box::new(move |input| validator.validate(input.bytes, &options))
+        Box::new(move |input| {
+            // Text with a mistake in its first instruction is known for assembly only by its name.
+            if has_extension(input.path, &["spvasm"]) && !shadevet_spirv::recognise(input.bytes) {
+                validator.validate_assembly(input.bytes, &options)
+            } else {
+                validator.validate(input.bytes, &options)
+            }
+        })
+    }
+
+    fn disassemble(&self, input: Input<'_>, style: &ListingStyle) -> Option<Result<String, Report>> {
+        let mut options = DisassembleOptions::default();
+        options.raw_ids = style.raw_id;
+        Some(shadevet_spirv::disassemble(input.bytes, &options))
     }
 }
 

@@ -1,0 +1,242 @@
+//! What a module's debug information says of where its instructions came from.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ops::Range;
+
+use shadevet_core::{Excerpt, Location};
+
+use super::Sketch;
+use crate::binary::{Instruction, instructions};
+use crate::grammar::{InstructionSet, op, shader_debug_info as debug};
+
+/// A name is copied into every diagnostic, so an absurd one is cut to this many words.
+const LONGEST_NAME: usize = 256;
+
+/// A place in a source file. A column is 0 where the compiler gave none.
+#[derive(Clone, Copy)]
+struct Position {
+    /// The id of the `OpString` with the file's name.
+    file: u32,
+    line: u32,
+    column: u32,
+    last_column: u32,
+}
+
+/// The words of a string.
+type Text<'a> = &'a [u32];
+
+#[derive(Default)]
+pub(super) struct SourceMap<'a> {
+    /// Each holds from its word of the module up to the next one's.
+    positions: Vec<(u32, Option<Position>)>,
+    functions: Vec<(u32, Option<u32>)>,
+    /// Global variables, by the word at which they start.
+    declarations: HashMap<u32, Position>,
+    strings: HashMap<u32, Text<'a>>,
+    names: HashMap<u32, Text<'a>>,
+    /// Each embedded file: the id of its name, and its text in pieces.
+    embedded: Vec<(u32, Vec<Text<'a>>)>,
+    /// By file name and line number.
+    lines: OnceCell<HashMap<String, HashMap<u32, String>>>,
+}
+
+/// What the operands of `NonSemantic.Shader.DebugInfo` instructions refer to, by id.
+#[derive(Default)]
+struct DebugOperands<'a> {
+    sets: HashMap<u32, InstructionSet>,
+    constants: HashMap<u32, u32>,
+    /// For each `DebugSource`, the id of its file's name.
+    files: HashMap<u32, u32>,
+    /// For each `OpVariable`, where it starts.
+    variables: HashMap<u32, u32>,
+    /// Each can be embedded once, or a small module could claim a huge text.
+    unused_strings: HashMap<u32, Text<'a>>,
+}
+
+impl<'a> SourceMap<'a> {
+    pub(super) fn of(module: &'a [u32]) -> Self {
+        let mut map = SourceMap::default();
+        let mut operands = DebugOperands::default();
+        let mut previous = op::Nop;
+        for instruction in instructions(module) {
+            map.add(instruction, previous, &mut operands);
+            previous = instruction.opcode();
+        }
+        map
+    }
+
+    fn add(&mut self, instruction: Instruction<'a>, previous: u16, operands: &mut DebugOperands<'a>) {
+        let at = instruction.at as u32;
+        let [first, second, third] = [1, 2, 3].map(|index| instruction.word(index));
+        let text_from = |index: usize| instruction.words.get(index..).unwrap_or_default();
+        let has_debug_info = !operands.sets.is_empty();
+        match instruction.opcode() {
+            op::String => {
+                self.strings.insert(first, text_from(2));
+                operands.unused_strings.insert(first, text_from(2));
+            }
+            op::EntryPoint => self.names.extend([(second, text_from(3))]),
+            op::Name => self.names.extend([(first, text_from(2))]),
+            op::Source => self.embedded.push((third, vec![text_from(4)])),
+            op::SourceContinued => self.continue_source(Some(text_from(1))),
+            op::Line => {
+                self.set_position(at, Some(Position { file: first, line: second, column: third, last_column: 0 }))
+            }
+            op::NoLine => self.set_position(at, None),
+            op::Function | op::Label | op::FunctionEnd => {
+                // A line holds to the end of its block, and one just before a block is meant for it.
+                if previous != op::Line {
+                    self.set_position(at, None);
+                }
+                match instruction.opcode() {
+                    op::Function => self.functions.push((at, Some(second))),
+                    op::FunctionEnd => self.functions.push((at + 1, None)),
+                    _ => {}
+                }
+            }
+            op::ExtInstImport => {
+                let set = InstructionSet::named(&instruction.string(2));
+                operands.sets.extend(set.filter(|&set| set == InstructionSet::ShaderDebugInfo).map(|set| (first, set)));
+            }
+            op::Constant if has_debug_info => operands.constants.extend([(second, third)]),
+            op::Variable if has_debug_info => operands.variables.extend([(second, at)]),
+            op::ExtInst | op::ExtInstWithForwardRefsKHR if operands.sets.contains_key(&third) => {
+                self.add_debug_info(instruction, operands);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_debug_info(&mut self, instruction: Instruction<'a>, operands: &mut DebugOperands<'a>) {
+        let at = instruction.at as u32;
+        let operand = |index: usize| instruction.word(5 + index);
+        let constant = |index: usize| operands.constants.get(&operand(index)).copied().unwrap_or(0);
+        let file = |index: usize| operands.files.get(&operand(index)).copied();
+        match instruction.word(4) {
+            debug::DebugSource => {
+                operands.files.insert(instruction.word(2), operand(0));
+                self.embedded.push((operand(0), operands.unused_strings.remove(&operand(1)).into_iter().collect()));
+            }
+            debug::DebugSourceContinued => self.continue_source(operands.unused_strings.remove(&operand(0))),
+            debug::DebugLine => {
+                let last_column = if constant(1) == constant(2) { constant(4) } else { 0 };
+                let position =
+                    file(0).map(|file| Position { file, line: constant(1), column: constant(3), last_column });
+                self.set_position(at, position);
+            }
+            debug::DebugNoLine => self.set_position(at, None),
+            debug::DebugGlobalVariable => {
+                let position =
+                    file(2).map(|file| Position { file, line: constant(3), column: constant(4), last_column: 0 });
+                self.declarations.extend(operands.variables.get(&operand(7)).copied().zip(position));
+            }
+            _ => {}
+        }
+    }
+
+    fn set_position(&mut self, at: u32, position: Option<Position>) {
+        if position.is_some() || self.positions.last().is_some_and(|last| last.1.is_some()) {
+            self.positions.push((at, position));
+        }
+    }
+
+    fn continue_source(&mut self, piece: Option<Text<'a>>) {
+        if let Some((_, pieces)) = self.embedded.last_mut() {
+            pieces.extend(piece);
+        }
+    }
+
+    /// The id of the function that holds the instruction at a word.
+    pub(super) fn function(&self, at: u32) -> Option<u32> {
+        in_force(&self.functions, at)
+    }
+
+    /// What `OpName` or `OpEntryPoint` calls an id, without the parameter types that glslang appends.
+    pub(super) fn name(&self, id: u32) -> Option<String> {
+        let name = name_in(self.names.get(&id)?);
+        name.split('(').next().filter(|name| !name.is_empty()).map(str::to_owned)
+    }
+
+    fn position(&self, at: u32) -> Option<(String, Position)> {
+        let position = self.declarations.get(&at).copied().or_else(|| in_force(&self.positions, at))?;
+        let file = name_in(self.strings.get(&position.file)?);
+        (position.line > 0 && !file.is_empty()).then_some((file, position))
+    }
+
+    /// The file, line and column of the instruction at a word, as far as they are known.
+    pub(super) fn location(&self, at: u32) -> Location {
+        let mut location = Location::default();
+        if let Some((file, position)) = self.position(at) {
+            location.file = Some(file);
+            location.line = Some(position.line as usize);
+            location.column = Some(position.column as usize).filter(|&column| column > 0);
+        }
+        location
+    }
+
+    /// The source line of the instruction at a word, if the module embeds it.
+    pub(super) fn excerpt(&self, at: u32) -> Option<Excerpt> {
+        let (file, position) = self.position(at)?;
+        let line = self.lines.get_or_init(|| self.split_lines()).get(&file)?.get(&position.line)?;
+        let mut sketch = Sketch::default();
+        sketch.mark(position.line as usize, line, underlined(line, position), "compiled from here".into(), false);
+        let mut excerpt = sketch.finish();
+        excerpt.file = Some(file);
+        Some(excerpt)
+    }
+
+    /// Numbers the embedded lines as the compiler did, obeying `#line`.
+    fn split_lines(&self) -> HashMap<String, HashMap<u32, String>> {
+        let mut files: HashMap<String, HashMap<u32, String>> = HashMap::new();
+        for (name, pieces) in &self.embedded {
+            let Some(name) = self.strings.get(name) else { continue };
+            let bytes: Vec<u8> = pieces.iter().flat_map(|piece| bytes_in(piece)).collect();
+            let mut lines = files.entry(name_in(name)).or_default();
+            let mut number = 1u32;
+            for line in String::from_utf8_lossy(&bytes).lines() {
+                let Some((next, file)) = line_directive(line) else {
+                    lines.insert(number, line.trim_end().to_owned());
+                    number = number.saturating_add(1);
+                    continue;
+                };
+                number = next;
+                if let Some(file) = file {
+                    lines = files.entry(file.to_owned()).or_default();
+                }
+            }
+        }
+        files
+    }
+}
+
+/// The last value that starts at or before a word.
+fn in_force<T: Copy>(changes: &[(u32, Option<T>)], at: u32) -> Option<T> {
+    changes[..changes.partition_point(|&(from, _)| from <= at)].last()?.1
+}
+
+fn bytes_in(text: Text<'_>) -> Vec<u8> {
+    Instruction { at: 0, words: text }.string(0)
+}
+
+fn name_in(text: Text<'_>) -> String {
+    String::from_utf8_lossy(&bytes_in(&text[..text.len().min(LONGEST_NAME)])).into_owned()
+}
+
+/// Reads `#line 12` or `#line 12 "file"`.
+fn line_directive(line: &str) -> Option<(u32, Option<&str>)> {
+    let arguments = line.trim_start().strip_prefix('#')?.trim_start().strip_prefix("line")?;
+    Some((arguments.split_whitespace().next()?.parse().ok()?, arguments.split('"').nth(1)))
+}
+
+/// The columns given; the word at the column if it has no end; the whole line if there is no column.
+fn underlined(line: &str, position: Position) -> Range<usize> {
+    let offset = |column: u32| line.char_indices().nth(column.checked_sub(1)? as usize).map(|(offset, _)| offset);
+    let Some(start) = offset(position.column) else {
+        return line.len() - line.trim_start().len()..line.len();
+    };
+    let word_end =
+        || line[start..].find(|c: char| !c.is_alphanumeric() && c != '_').map_or(line.len(), |end| start + end);
+    let last = offset(position.last_column).filter(|&last| last > start);
+    start..line.ceil_char_boundary(last.map_or_else(word_end, |last| last + 1).max(start + 1))
+}
