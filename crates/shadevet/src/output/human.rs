@@ -1,69 +1,141 @@
-//! Each finding inside its listing, for people.
+//! Each finding inside its listing, for people, in the style of rustc.
+//!
+//! Drawn here because annotate-snippets cannot show scattered lines of a listing that it does not have whole.
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
-use shadevet_core::{Diagnostic, Line, Location, Report, Severity};
+use std::fmt::{self, Display, Formatter};
 
-use super::{binary_position, left_out, printable, printable_lines, source_position};
+use anstyle::{AnsiColor, Style};
+use shadevet_core::{Diagnostic, Excerpt, Line, Location, Report, Severity};
+use unicode_width::UnicodeWidthStr;
+
+use super::{binary_position, left_out, printable, source_position};
+
+const ERROR: Style = AnsiColor::BrightRed.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+const FRAME: Style = AnsiColor::BrightBlue.on_default().bold();
+const EMPHASIS: Style = Style::new().bold();
 
 pub(super) fn file(path: &str, report: &Report, coloured: bool) -> String {
-    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    let rest =
-        left_out(report).map(|rest| Group::with_title(Level::NOTE.primary_title(safe(&format!("{path}: {rest}")))));
-    let groups = report.diagnostics.iter().map(|diagnostic| finding(path, diagnostic)).chain(rest);
-    groups.map(|group| renderer.render(&[group]) + "\n\n").collect()
+    let findings = report.diagnostics.iter().map(|diagnostic| Drawing::new(path, diagnostic, coloured).to_string());
+    findings.chain(left_out(report).map(|rest| format!("note: {}: {rest}\n\n", printable(path)))).collect()
 }
 
-fn finding(path: &str, diagnostic: &Diagnostic) -> Group<'static> {
-    let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-    let heading = place(path, &diagnostic.location, diagnostic.function.as_deref());
-    let mut group =
-        level.primary_title(safe(&diagnostic.message)).id(diagnostic.rule.id).element(Origin::path(heading));
-    for (index, excerpt) in diagnostic.excerpts.iter().enumerate() {
-        let is_named_above = index == 0 && (excerpt.file.is_none() || excerpt.file == diagnostic.location.file);
-        if !is_named_above {
-            group = group.element(Origin::path(safe(excerpt.file.as_deref().unwrap_or(path))));
+struct Drawing<'a> {
+    path: &'a str,
+    diagnostic: &'a Diagnostic,
+    coloured: bool,
+    /// The width of the line numbers.
+    gutter: usize,
+}
+
+impl Display for Drawing<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Diagnostic { severity, rule, message, location, function, excerpts, .. } = self.diagnostic;
+        let title = self.paint(self.fault_style(), format!("{severity}[{}]", rule.id));
+        writeln!(f, "{title}{}", self.paint(EMPHASIS, format_args!(": {}", printable(message))))?;
+        self.heading(f, "-->", &self.place(location, function.as_deref()))?;
+        for (index, excerpt) in excerpts.iter().enumerate() {
+            let is_named_above = index == 0 && (excerpt.file.is_none() || excerpt.file == location.file);
+            if !is_named_above {
+                self.bar(f)?;
+                self.heading(f, ":::", excerpt.file.as_deref().unwrap_or(self.path))?;
+            }
+            self.excerpt(f, excerpt)?;
         }
-        group = group.elements(excerpt.lines.chunk_by(|above, below| above.number + 1 == below.number).map(snippet));
+        self.footers(f)?;
+        writeln!(f)
     }
-    // An excerpt marks the related places itself.
-    let undrawn = diagnostic.related.iter().filter(|_| diagnostic.excerpts.is_empty());
-    let notes = undrawn
-        .map(|related| format!("{}: {}", place(path, &related.location, None), safe(&related.message)))
-        .chain(diagnostic.notes.iter().map(|note| printable_lines(note)))
-        .chain((!diagnostic.codes.is_empty()).then(|| format!("also known as {}", diagnostic.codes.join(", "))));
-    group
-        .elements(notes.map(|note| Level::NOTE.message(note)))
-        .elements(diagnostic.help.iter().map(|help| Level::HELP.message(printable_lines(help))))
 }
 
-fn place(path: &str, location: &Location, function: Option<&str>) -> String {
-    let function = function.map(|name| format!(", in function `{name}`")).unwrap_or_default();
-    safe(&match (binary_position(location), source_position(path, location)) {
-        (Some(binary), Some(source)) => format!("{path}, {binary}{function} ({source})"),
-        (Some(binary), None) => format!("{path}, {binary}{function}"),
-        (None, Some(source)) => format!("{source}{function}"),
-        (None, None) => format!("{path}{function}"),
-    })
-}
-
-/// Lines that follow one another, with their marks.
-fn snippet(lines: &[Line]) -> Snippet<'static, Annotation<'static>> {
-    let mut text = String::new();
-    let mut annotations = Vec::new();
-    for line in lines {
-        let escaped_offset = |offset: usize| text.len() + printable(&line.text[..offset]).len();
-        annotations.extend(line.marks.iter().map(|mark| {
-            let kind = if mark.primary { AnnotationKind::Primary } else { AnnotationKind::Context };
-            let label = (!mark.label.is_empty()).then(|| safe(&mark.label));
-            kind.span(escaped_offset(mark.range.start)..escaped_offset(mark.range.end)).label(label)
-        }));
-        text += &printable(&line.text);
-        text.push('\n');
+impl<'a> Drawing<'a> {
+    fn new(path: &'a str, diagnostic: &'a Diagnostic, coloured: bool) -> Self {
+        let numbers = diagnostic.excerpts.iter().flat_map(|excerpt| &excerpt.lines).map(|line| line.number);
+        let gutter = numbers.max().and_then(usize::checked_ilog10).unwrap_or(0) as usize + 1;
+        Drawing { path, diagnostic, coloured, gutter }
     }
-    text.pop();
-    Snippet::source(text).line_start(lines[0].number).fold(false).annotations(annotations)
-}
 
-fn safe(text: &str) -> String {
-    printable(text).into_owned()
+    fn fault_style(&self) -> Style {
+        if self.diagnostic.severity == Severity::Error { ERROR } else { WARNING }
+    }
+
+    fn paint(&self, style: Style, text: impl Display) -> impl Display {
+        let style = if self.coloured { style } else { Style::new() };
+        fmt::from_fn(move |f| if style.is_plain() { text.fmt(f) } else { write!(f, "{style}{text}{style:#}") })
+    }
+
+    /// A number, or nothing, and then the sign that ends the gutter.
+    fn margin(&self, f: &mut Formatter<'_>, number: impl Display, sign: &str) -> fmt::Result {
+        self.paint(FRAME, format_args!("{number:>width$}{sign}", width = self.gutter)).fmt(f)
+    }
+
+    fn bar(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        self.margin(f, "", " |")?;
+        writeln!(f)
+    }
+
+    fn heading(&self, f: &mut Formatter<'_>, arrow: &str, place: &str) -> fmt::Result {
+        self.margin(f, "", arrow)?;
+        writeln!(f, " {}", printable(place))
+    }
+
+    fn place(&self, location: &Location, function: Option<&str>) -> String {
+        let path = self.path;
+        let function = function.map(|name| format!(", in function `{name}`")).unwrap_or_default();
+        match (binary_position(location), source_position(path, location)) {
+            (Some(binary), Some(source)) => format!("{path}, {binary}{function} ({source})"),
+            (Some(binary), None) => format!("{path}, {binary}{function}"),
+            (None, Some(source)) => format!("{source}{function}"),
+            (None, None) => format!("{path}{function}"),
+        }
+    }
+
+    fn excerpt(&self, f: &mut Formatter<'_>, excerpt: &Excerpt) -> fmt::Result {
+        self.bar(f)?;
+        for (index, run) in excerpt.lines.chunk_by(|above, below| above.number + 1 == below.number).enumerate() {
+            if index > 0 {
+                writeln!(f, "{}", self.paint(FRAME, "..."))?;
+            }
+            run.iter().try_for_each(|line| self.line(f, line))?;
+        }
+        Ok(())
+    }
+
+    /// A line, and under it one row for each mark, the fault first.
+    fn line(&self, f: &mut Formatter<'_>, line: &Line) -> fmt::Result {
+        let shown = |text: &str| printable(text).replace('\t', "    ");
+        self.margin(f, line.number, " |")?;
+        writeln!(f, "{}", format!(" {}", shown(&line.text)).trim_end())?;
+        let marks = |primary: bool| line.marks.iter().filter(move |mark| mark.primary == primary);
+        for mark in marks(true).chain(marks(false)) {
+            let (style, stroke) = if mark.primary { (self.fault_style(), "^") } else { (FRAME, "-") };
+            let indent = " ".repeat(shown(&line.text[..mark.range.start]).width());
+            let underline = stroke.repeat(shown(&line.text[mark.range.clone()]).width().max(1));
+            self.margin(f, "", " |")?;
+            writeln!(
+                f,
+                " {indent}{}",
+                self.paint(style, format!("{underline} {}", printable(&mark.label)).trim_end())
+            )?;
+        }
+        Ok(())
+    }
+
+    fn footers(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Diagnostic { related, notes, codes, help, excerpts, .. } = self.diagnostic;
+        // An excerpt marks the related places itself.
+        for other in related.iter().filter(|_| excerpts.is_empty()) {
+            self.footer(f, "note", &printable(&format!("{}: {}", self.place(&other.location, None), other.message)))?;
+        }
+        notes.iter().try_for_each(|note| self.footer(f, "note", note))?;
+        help.iter().try_for_each(|help| self.footer(f, "help", help))?;
+        if codes.is_empty() { Ok(()) } else { self.footer(f, "code", &codes.join(", ")) }
+    }
+
+    fn footer(&self, f: &mut Formatter<'_>, kind: &str, text: &str) -> fmt::Result {
+        let mut lines = text.lines().map(printable);
+        self.margin(f, "", " =")?;
+        writeln!(f, " {}: {}", self.paint(EMPHASIS, kind), lines.next().unwrap_or_default())?;
+        let indent = self.gutter + " = : ".len() + kind.len();
+        lines.try_for_each(|line| writeln!(f, "{:indent$}{line}", ""))
+    }
 }
