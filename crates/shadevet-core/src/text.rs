@@ -27,9 +27,15 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
     }
     let typed = typed.to_lowercase();
     let tolerance = typed.len().div_ceil(3).min(4);
+    // An edit adds at most one letter and removes at most one. That rules out most candidates cheaply.
+    let letters =
+        |name: &str| name.bytes().filter(u8::is_ascii_alphabetic).fold(0u32, |set, byte| set | 1 << (byte & 31));
+    let typed_letters = letters(&typed);
+    let fewest_edits = |found: u32| (found & !typed_letters).count_ones().max((typed_letters & !found).count_ones());
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(typed.len()) <= tolerance)
+        .filter(|candidate| fewest_edits(letters(candidate)) as usize <= tolerance)
         .map(|candidate| (strsim::osa_distance(&typed, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance && distance < typed.len())
         .min()
