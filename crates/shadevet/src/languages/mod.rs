@@ -1,6 +1,7 @@
 //! The languages that the command knows. A new one is a module here, a field of [`Languages`] and an entry in
 //! [`Languages::all`].
 
+mod d3d;
 pub(crate) mod spirv;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -45,12 +46,14 @@ pub(crate) trait Frontend: Sync {
 pub(crate) struct Languages {
     #[command(flatten)]
     spirv: spirv::Flags,
+    #[command(flatten)]
+    d3d: d3d::Flags,
 }
 
 impl Languages {
     /// In the order in which they are offered a file.
     pub(crate) fn all(&self) -> Vec<&dyn Frontend> {
-        vec![&self.spirv]
+        vec![&self.spirv, &self.d3d]
     }
 }
 

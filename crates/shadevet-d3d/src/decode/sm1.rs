@@ -1,0 +1,136 @@
+//! The tokens of Shader Models 1 to 3.
+
+use super::{Decoder, FRAMING, Fault, Step, TOKEN, Words, fault, step, unknown_opcode};
+use crate::ir::{Instruction, Operand, PREDICATED, Selection};
+use crate::profile::{Profile, Stage, VS_3};
+use crate::tables::{Kind, Reg, VALUE_FIRST, sm1};
+
+const END: u32 = 0x0000_FFFF;
+const COMMENT: u16 = 0xFFFE;
+/// Set in every token but an opcode's, a comment's data and a constant's values.
+const PARAMETER: u32 = 1 << 31;
+const RELATIVE: u32 = 1 << 13;
+
+/// By the type in a token. Types 3, 4, 6 and 17 depend on the profile or the number, and 11 to 13 continue `c#`.
+pub(crate) const REGISTER_TYPES: [Option<Reg>; 20] = {
+    use Reg::*;
+    [
+        Some(Temp), Some(Input), Some(Const), Some(Texture), Some(Position), Some(VertexColor), Some(TexCoord),
+        Some(Int), Some(Color), Some(Depth), Some(Sampler), Some(Const), Some(Const), Some(Const), Some(Bool),
+        Some(LoopCounter), None, Some(PixelPosition), Some(Label), Some(Predicate),
+    ]
+};
+
+pub(super) fn next(decoder: &mut Decoder<'_>, into: &mut Instruction) -> Step {
+    let profile = decoder.program.profile;
+    let (token, following) = loop {
+        into.site = decoder.site;
+        let mut rest = decoder.rest();
+        match rest.next() {
+            None => return Step::Broken(fault(&FRAMING, "", format_args!("the program has no end token (0x0000ffff)"))),
+            Some(END) => return Step::End,
+            Some(token) if token as u16 == COMMENT && token & PARAMETER == 0 => {
+                let (length, left) = (token >> 16, rest.0.len());
+                if length as usize > left {
+                    let message = format_args!("a comment's length is {length} words, with {left} left in the program");
+                    return Step::Broken(fault(&FRAMING, "", message));
+                }
+                decoder.site.word += 1 + length;
+            }
+            Some(token) => break (token, rest),
+        }
+    };
+    into.token = token;
+    into.opcode = sm1::lookup(token as u16, profile);
+    let length = match into.opcode.kind {
+        _ if profile.major > 1 => (token >> 24 & 0xF) as usize,
+        // Version 1 has no length field. A constant's values may be anything, but other parameters are marked.
+        Kind::Declare(_) => into.opcode.roles.len() + usize::from(into.opcode.values),
+        _ => following.take_while(|word| word & PARAMETER != 0).count(),
+    };
+    match decoder.take(1 + length) {
+        Ok(body) => step(instruction(body, profile, into)),
+        Err(fault) => Step::Broken(fault),
+    }
+}
+
+fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) -> Result<(), Box<Fault>> {
+    let (opcode, token) = (into.opcode, into.token);
+    if opcode.kind == Kind::Unknown {
+        return Err(unknown_opcode(token as u16));
+    }
+    let controls = if opcode.fields.is_empty() { 0xFF << 16 } else { 0 };
+    let reserved = token & (PARAMETER | 1 << 29 | controls | if profile.major == 1 { 0x1F << 24 } else { 0 });
+    if reserved != 0 {
+        return Err(fault(&TOKEN, "", format_args!("the token of `{}` has reserved bits set: {reserved:#010x}", opcode.name)));
+    }
+    if opcode.has(VALUE_FIRST) {
+        let usage = parameter(&mut body, into)?;
+        into.values.push(usage);
+    }
+    // A predicate comes after the destination.
+    let mut predicated = token & PREDICATED != 0;
+    for role in opcode.roles {
+        if !role.is_masked() && std::mem::take(&mut predicated) {
+            into.predicate = Some(operand(&mut body, false, profile, into)?);
+        }
+        let operand = operand(&mut body, role.is_masked(), profile, into)?;
+        into.operands.push(operand);
+    }
+    if predicated {
+        into.predicate = Some(operand(&mut body, false, profile, into)?);
+    }
+    body.finish(into, opcode.values)
+}
+
+fn parameter(body: &mut Words<'_>, instruction: &Instruction) -> Result<u32, Box<Fault>> {
+    let token = body.needed(instruction)?;
+    if token & PARAMETER == 0 {
+        return Err(fault(&TOKEN, "", format_args!("the parameter token {token:#010x} must have bit 31 set")));
+    }
+    Ok(token)
+}
+
+fn operand(body: &mut Words<'_>, masked: bool, profile: Profile, into: &mut Instruction) -> Result<Operand, Box<Fault>> {
+    let token = parameter(body, into)?;
+    let mut operand = register(token, masked, profile)?;
+    if token & RELATIVE != 0 {
+        let address = match profile.major {
+            1 => Operand { reg: Reg::Address, selection: Selection::Swizzle, index_count: 1, ..Operand::default() },
+            _ => register(parameter(body, into)?, false, profile)?,
+        };
+        into.addresses.push(address);
+        operand.relative[0] = into.addresses.len() as u8;
+    }
+    Ok(operand)
+}
+
+fn register(token: u32, masked: bool, profile: Profile) -> Result<Operand, Box<Fault>> {
+    let (kind, number) = (token >> 28 & 7 | token >> 8 & 0x18, token & 0x7FF);
+    let (reg, number) = match (kind, number) {
+        (3, _) if profile.stage == Stage::Vertex => (Reg::Address, number),
+        (4, 1) => (Reg::Fog, 0),
+        (4, 2) => (Reg::PointSize, 0),
+        (6, _) if profile.is(VS_3) => (Reg::Output, number),
+        (11..=13, _) => (Reg::Const, number + 2048 * (kind - 10)),
+        (17, 1) => (Reg::Face, 0),
+        _ => match REGISTER_TYPES.get(kind as usize) {
+            Some(&Some(reg)) => (reg, number),
+            _ => return Err(fault(&TOKEN, "E9002", format_args!("there is no register type {kind}"))),
+        },
+    };
+    let mut operand = Operand { reg, index_count: 1, index: [number, 0, 0, 0], ..Operand::default() };
+    // Reserved until feature level 9 put a minimum precision there.
+    operand.precision = (token >> 14 & 3) as u8;
+    if masked {
+        operand.selection = Selection::Mask;
+        operand.components = (token >> 16 & 0xF) as u8;
+        operand.result = (token >> 20 & 0xF) as u8;
+        operand.shift = ((token >> 20) as i8) >> 4;
+    } else {
+        operand.selection = Selection::Swizzle;
+        operand.components = (token >> 16) as u8;
+        operand.modifier = (token >> 24 & 0xF) as u8;
+    }
+    Ok(operand)
+}

@@ -1,0 +1,91 @@
+//! Validates and disassembles Direct3D shader bytecode: the token streams of Shader Models 1 to 3, and DXBC
+//! containers with programs of Shader Models 4 to 5.1.
+//!
+//! ```
+//! use shadevet_d3d::{Options, Validator};
+//!
+//! // ps_2_0, `mov oC0, c40`, end
+//! let shader = [0xFFFF_0200_u32, 0x0200_0001, 0x800F_0800, 0xA0E4_0028, 0x0000_FFFF].map(u32::to_le_bytes);
+//! let report = Validator::new().validate(shader.as_flattened(), &Options::default());
+//! assert_eq!(report.diagnostics[0].rule.id, "d3d/register-range");
+//! ```
+
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod findings;
+
+mod container;
+mod decode;
+mod digest;
+mod ir;
+mod limits;
+mod options;
+mod print;
+mod profile;
+mod shader;
+mod signature;
+mod tables;
+#[cfg(test)]
+mod tests;
+mod validate;
+
+use shadevet_core::{Policy, Report, Rule};
+
+pub use digest::sign;
+pub use options::{Caps, Options};
+
+use findings::Findings;
+use shader::Shader;
+
+/// Checks shaders, keeping its buffers from one to the next.
+#[derive(Default)]
+pub struct Validator {
+    state: validate::State,
+}
+
+impl Validator {
+    /// A validator with empty buffers.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reports everything that is wrong with a token stream or a container.
+    pub fn validate(&mut self, bytes: &[u8], options: &Options) -> Report {
+        let mut out = Findings::new(&options.policy);
+        let shader = Shader::open(bytes, &mut out);
+        if let Some(container) = &shader.container {
+            digest::check(container, &mut out);
+        }
+        if let Some(program) = shader.program {
+            out.report.instructions = Some(self.state.check(program, &shader.signatures, options, &mut out));
+        }
+        if let Some(program) = shader.level9 {
+            self.state.check(program, &shader.signatures, options, &mut out);
+        }
+        out.finish()
+    }
+}
+
+/// Whether the bytes start like a DXBC container or a Shader Model 1 to 3 token stream.
+pub fn recognise(bytes: &[u8]) -> bool {
+    bytes.starts_with(container::MAGIC) || matches!(bytes, [_, 1..=3, 0xFE | 0xFF, 0xFF, ..])
+}
+
+/// The shader as assembly text. An instruction that cannot be decoded is listed as its words.
+///
+/// # Errors
+///
+/// A report on why there is no program to list.
+#[expect(clippy::result_large_err, reason = "returned once for a whole file")]
+pub fn disassemble(bytes: &[u8]) -> Result<String, Report> {
+    let policy = Policy::default();
+    let mut out = Findings::new(&policy);
+    let shader = Shader::open(bytes, &mut out);
+    print::listing(&shader).ok_or_else(|| out.finish())
+}
+
+/// Every rule that a report may name.
+pub fn rules() -> Vec<&'static Rule> {
+    [container::RULES, digest::RULES, shader::RULES, decode::RULES].iter().chain(validate::RULE_SETS).copied().flatten().copied().collect()
+}
