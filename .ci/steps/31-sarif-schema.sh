@@ -11,4 +11,5 @@ target/release/shadevet as examples/spirv/mistakes.frag.spvasm -o "$work/odd nam
 target/release/shadevet check -q --format sarif examples/spirv/triangle.vert.spvasm >"$work/clean.sarif"
 target/release/shadevet check -q --format sarif --max-errors 3 examples "$work/odd name #1.spv" missing.spv \
     >"$work/faulty.sarif" || [ $? = 2 ]
-"$work/python/bin/check-jsonschema" --schemafile "$work/schema/vendor/serde-sarif/src/schema.json" "$work"/*.sarif
+"$work/python/bin/check-jsonschema" --regex-variant python \
+    --schemafile "$work/schema/vendor/serde-sarif/src/schema.json" "$work"/*.sarif

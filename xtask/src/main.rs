@@ -1,19 +1,23 @@
 //! Generates the files that are committed but not written by hand.
 
 mod grammar;
+mod rules;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: cargo xtask grammar DIR   (DIR holds Khronos' *.grammar.json and spir-v.xml)";
+const USAGE: &str = "usage:
+  cargo xtask grammar DIR   the SPIR-V tables, from Khronos' *.grammar.json and spir-v.xml in DIR
+  cargo xtask rules         the rule reference in docs/rules";
 
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["grammar", folder] => grammar::generate(Path::new(folder), &root),
+        ["rules"] => rules::generate(&root),
         _ => Err(USAGE.into()),
     };
     result.map_or_else(

@@ -70,7 +70,7 @@ pub(crate) fn identify(all: &[&dyn Frontend], asked: Option<Language>, input: In
     first(&|frontend| Some(frontend.language()) == asked)
         .or_else(|| first(&|frontend| frontend.recognises(input.bytes)))
         .or_else(|| first(&|frontend| has_extension(input.path, frontend.extensions())))
-        .ok_or_else(|| Failure(format!("cannot check {}: {}", input.path.display(), why_unknown(input))))
+        .ok_or_else(|| Failure(format!("cannot recognise {}: {}", input.path.display(), why_unknown(input))))
 }
 
 fn why_unknown(input: Input<'_>) -> &'static str {
