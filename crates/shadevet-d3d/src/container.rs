@@ -65,8 +65,13 @@ pub(crate) struct Container<'a> {
 impl<'a> Container<'a> {
     pub(crate) fn open(bytes: &'a [u8], out: &mut Findings<'_>) -> Option<Self> {
         let length = bytes.len();
-        let [Some(version), Some(size), Some(count)] = [VERSION_AT, SIZE_AT, COUNT_AT].map(|at| word_at(bytes, at)) else {
-            fault!(out, CONTAINER.at(Byte(length)), "the file ends after {length} of the header's {HEADER_BYTES} bytes");
+        let [Some(version), Some(size), Some(count)] = [VERSION_AT, SIZE_AT, COUNT_AT].map(|at| word_at(bytes, at))
+        else {
+            fault!(
+                out,
+                CONTAINER.at(Byte(length)),
+                "the file ends after {length} of the header's {HEADER_BYTES} bytes"
+            );
             return None;
         };
         let (size, count) = (size as usize, count as usize);
@@ -74,12 +79,20 @@ impl<'a> Container<'a> {
             fault!(out, CONTAINER.at(Byte(VERSION_AT)), "the container's version is {version:#x}, but only 1 exists");
         }
         if size != length {
-            fault!(out, CONTAINER.at(Byte(SIZE_AT)), "the header gives a size of {size} bytes, but the file has {length}");
+            fault!(
+                out,
+                CONTAINER.at(Byte(SIZE_AT)),
+                "the header gives a size of {size} bytes, but the file has {length}"
+            );
         }
         let room = bytes[HEADER_BYTES..].as_chunks().0;
         let most = room.len().min(limits::CHUNKS);
         if count > most {
-            fault!(out, CONTAINER.at(Byte(COUNT_AT)), "the header counts {count} chunks, but at most {most} can be listed");
+            fault!(
+                out,
+                CONTAINER.at(Byte(COUNT_AT)),
+                "the header counts {count} chunks, but at most {most} can be listed"
+            );
             return None;
         }
         let mut container = Container { bytes, size, offsets: &room[..count], is_whole: true };
@@ -99,7 +112,12 @@ impl<'a> Container<'a> {
         let (tag, rest) = self.bytes.get(start..)?.split_first_chunk()?;
         let (&size, rest) = rest.split_first_chunk()?;
         let payload = rest.get(..u32::from_le_bytes(size) as usize);
-        Some(Chunk { tag, offset: start + CHUNK_HEADER_BYTES, payload: payload.unwrap_or(rest), is_cut: payload.is_none() })
+        Some(Chunk {
+            tag,
+            offset: start + CHUNK_HEADER_BYTES,
+            payload: payload.unwrap_or(rest),
+            is_cut: payload.is_none(),
+        })
     }
 
     fn check_chunks(&mut self, out: &mut Findings<'_>) {

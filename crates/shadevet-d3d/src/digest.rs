@@ -77,7 +77,8 @@ pub(crate) fn check(container: &Container<'_>, out: &mut Findings<'_>) {
         _ if stored == [0; 16] => "all zeros: the container was never signed",
         _ if stored == [1; 16] || stored == [2; 16] => "a bypass value, not a checksum",
         _ => {
-            let [stored, expected] = [stored, &expected].map(|digest| digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
+            let [stored, expected] =
+                [stored, &expected].map(|digest| digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>());
             let finding = DIGEST.at(Byte(DIGEST_AT)).help(&"if the file was patched on purpose, store the new digest");
             return fault!(out, finding, "the digest is {stored}, but the content's is {expected}");
         }

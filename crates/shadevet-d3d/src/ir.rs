@@ -155,7 +155,7 @@ impl Operand {
     pub(crate) fn touches(&self, lanes: u8) -> u8 {
         match self.selection {
             Selection::None | Selection::Scalar => 1,
-            Selection::Mask => self.components,
+            Selection::Mask => self.components & lanes,
             Selection::Swizzle | Selection::Select => {
                 (0..4).fold(0, |mask, lane| mask | (lanes >> lane & 1) << (self.components >> (2 * lane) & 3))
             }

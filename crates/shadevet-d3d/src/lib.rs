@@ -77,7 +77,6 @@ pub fn recognise(bytes: &[u8]) -> bool {
 /// # Errors
 ///
 /// A report on why there is no program to list.
-#[expect(clippy::result_large_err, reason = "returned once for a whole file")]
 pub fn disassemble(bytes: &[u8]) -> Result<String, Report> {
     let policy = Policy::default();
     let mut out = Findings::new(&policy);
@@ -87,5 +86,11 @@ pub fn disassemble(bytes: &[u8]) -> Result<String, Report> {
 
 /// Every rule that a report may name.
 pub fn rules() -> Vec<&'static Rule> {
-    [container::RULES, digest::RULES, shader::RULES, decode::RULES].iter().chain(validate::RULE_SETS).copied().flatten().copied().collect()
+    [container::RULES, digest::RULES, shader::RULES, decode::RULES]
+        .iter()
+        .chain(validate::RULE_SETS)
+        .copied()
+        .flatten()
+        .copied()
+        .collect()
 }

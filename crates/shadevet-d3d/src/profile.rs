@@ -196,7 +196,8 @@ impl Profile {
         if !names.is_empty() {
             return format!("it is available in {}", names.join(", "));
         }
-        let stages: Vec<_> = Stage::ALL.into_iter().filter(|stage| stage.scopes() & scopes != 0).map(Stage::noun).collect();
+        let stages: Vec<_> =
+            Stage::ALL.into_iter().filter(|stage| stage.scopes() & scopes != 0).map(Stage::noun).collect();
         match stages.is_empty() {
             true => "no profile has it".into(),
             false => format!("only {} shaders have it", stages.join(" and ")),

@@ -87,7 +87,12 @@ impl<'a> Shader<'a> {
             (Some(chunk), _) if chunk.tag == b"DXIL" => dxil(chunk, out),
             (Some(chunk), _) => self.program = tokenized(chunk, out),
             (None, Some(chunk)) => {
-                fault!(out, UNCHECKED.at(Byte(chunk.start())), "this is not a single shader: its {} chunk was not checked", chunk.name());
+                fault!(
+                    out,
+                    UNCHECKED.at(Byte(chunk.start())),
+                    "this is not a single shader: its {} chunk was not checked",
+                    chunk.name()
+                );
             }
             (None, None) if container.is_whole => {
                 fault!(out, CHUNK.at(Byte(0)), "the container has no program: no SHDR, SHEX or DXIL chunk");
@@ -110,18 +115,33 @@ impl<'a> Shader<'a> {
         let stage = self.program.map_or(program.profile.stage, |main| main.profile.stage);
         if program.profile.major != 2 || program.profile.stage != stage {
             let (found, stage) = (program.profile, stage.noun());
-            fault!(out, VERSION.at(Byte(program.offset)), "the Aon9 chunk holds {found}, not a Shader Model 2 {stage} shader");
+            fault!(
+                out,
+                VERSION.at(Byte(program.offset)),
+                "the Aon9 chunk holds {found}, not a Shader Model 2 {stage} shader"
+            );
         }
         Some(program)
     }
 }
 
-fn profile(stage: Stage, major: u8, minor: u8, family: Scopes, offset: usize, out: &mut Findings<'_>) -> Option<Profile> {
+fn profile(
+    stage: Stage,
+    major: u8,
+    minor: u8,
+    family: Scopes,
+    offset: usize,
+    out: &mut Findings<'_>,
+) -> Option<Profile> {
     let found = Profile::new(stage, major, minor).filter(|profile| profile.is(family));
     if found.is_none() {
         let known: Vec<_> = Profile::of_stage(stage).filter(|known| known.is(family)).map(|known| known.name).collect();
         let (stage, known) = (stage.noun(), known.join(", "));
-        fault!(out, VERSION.at(Byte(offset)), "this {stage} shader has version {major}.{minor}; expected one of {known}");
+        fault!(
+            out,
+            VERSION.at(Byte(offset)),
+            "this {stage} shader has version {major}.{minor}; expected one of {known}"
+        );
     }
     found
 }
@@ -129,7 +149,11 @@ fn profile(stage: Stage, major: u8, minor: u8, family: Scopes, offset: usize, ou
 /// A program of Shader Models 1 to 3.
 fn token_stream<'a>(bytes: &'a [u8], offset: usize, out: &mut Findings<'_>) -> Option<Program<'a>> {
     let &[minor, major, kind @ (0xFE | 0xFF), 0xFF, ..] = bytes else {
-        fault!(out, VERSION.at(Byte(offset)), "this is not Direct3D bytecode: it starts with neither `DXBC` nor a version token");
+        fault!(
+            out,
+            VERSION.at(Byte(offset)),
+            "this is not Direct3D bytecode: it starts with neither `DXBC` nor a version token"
+        );
         return None;
     };
     let stage = if kind == 0xFE { Stage::Vertex } else { Stage::Pixel };
@@ -162,7 +186,8 @@ fn tokenized<'a>(chunk: Chunk<'a>, out: &mut Findings<'_>) -> Option<Program<'a>
 
 fn dxil(chunk: Chunk<'_>, out: &mut Findings<'_>) {
     let place = Byte(chunk.offset);
-    let [Some(version), Some(length), Some(start), Some(size)] = [0, 4, 16, 20].map(|at| word_at(chunk.payload, at)) else {
+    let [Some(version), Some(length), Some(start), Some(size)] = [0, 4, 16, 20].map(|at| word_at(chunk.payload, at))
+    else {
         return fault!(out, CHUNK.at(place), "the DXIL chunk is too short for its header");
     };
     if let Some(stage) = DXIL_STAGES.get(version as usize >> 16) {

@@ -48,7 +48,12 @@ pub(crate) enum Signature<'a> {
     Absent,
     /// Reported, and not to be compared with anything.
     Damaged,
-    Present { chunk: Chunk<'a>, first: usize, count: usize, stride: usize },
+    Present {
+        chunk: Chunk<'a>,
+        first: usize,
+        count: usize,
+        stride: usize,
+    },
 }
 
 /// By [`Side`].
@@ -101,7 +106,11 @@ impl<'a> Signature<'a> {
         };
         let most = if first < 8 { 0 } else { (size.saturating_sub(first) / stride).min(limits::SIGNATURE_ELEMENTS) };
         if count > most {
-            fault!(out, CHUNK.at(place), "the {name} chunk counts {count} elements from byte {first}, but can hold {most}");
+            fault!(
+                out,
+                CHUNK.at(place),
+                "the {name} chunk counts {count} elements from byte {first}, but can hold {most}"
+            );
             return Signature::Damaged;
         }
         let signature = Signature::Present { chunk, first, count, stride };

@@ -117,7 +117,8 @@ impl<'a> Decoder<'a> {
     fn take(&mut self, length: usize) -> Result<Words<'a>, Box<Fault>> {
         let rest = self.rest().0;
         let Some([_, body @ ..]) = rest.get(..length) else {
-            let message = format_args!("the instruction's length is {length} words, with {} left in the program", rest.len());
+            let message =
+                format_args!("the instruction's length is {length} words, with {} left in the program", rest.len());
             return Err(fault(&FRAMING, "", message));
         };
         self.site = Site { number: self.site.number + 1, word: self.site.word + length as u32 };
@@ -155,7 +156,11 @@ impl Words<'_> {
             return Ok(());
         }
         let (name, operands, extra) = (into.name(), into.opcode.roles.len(), self.0.len());
-        Err(fault(&OPERAND_COUNT, "E9012", format_args!("`{name}` takes {operands} operand(s), but {extra} more word(s) follow")))
+        Err(fault(
+            &OPERAND_COUNT,
+            "E9012",
+            format_args!("`{name}` takes {operands} operand(s), but {extra} more word(s) follow"),
+        ))
     }
 }
 
@@ -166,7 +171,11 @@ fn too_short(instruction: &Instruction) -> Box<Fault> {
         return fault(&OPERAND_COUNT, "E9012", format_args!("`{name}` ends before all of its values"));
     };
     let code = if missing.is_masked() { "E9011" } else { "E9012" };
-    fault(&OPERAND_COUNT, code, format_args!("`{name}` takes {} operand(s), but has room for only {found}", roles.len()))
+    fault(
+        &OPERAND_COUNT,
+        code,
+        format_args!("`{name}` takes {} operand(s), but has room for only {found}", roles.len()),
+    )
 }
 
 fn step(decoded: Result<(), Box<Fault>>) -> Step {

@@ -15,9 +15,26 @@ const RELATIVE: u32 = 1 << 13;
 pub(crate) const REGISTER_TYPES: [Option<Reg>; 20] = {
     use Reg::*;
     [
-        Some(Temp), Some(Input), Some(Const), Some(Texture), Some(Position), Some(VertexColor), Some(TexCoord),
-        Some(Int), Some(Color), Some(Depth), Some(Sampler), Some(Const), Some(Const), Some(Const), Some(Bool),
-        Some(LoopCounter), None, Some(PixelPosition), Some(Label), Some(Predicate),
+        Some(Temp),
+        Some(Input),
+        Some(Const),
+        Some(Texture),
+        Some(Position),
+        Some(VertexColor),
+        Some(TexCoord),
+        Some(Int),
+        Some(Color),
+        Some(Depth),
+        Some(Sampler),
+        Some(Const),
+        Some(Const),
+        Some(Const),
+        Some(Bool),
+        Some(LoopCounter),
+        None,
+        Some(PixelPosition),
+        Some(Label),
+        Some(Predicate),
     ]
 };
 
@@ -27,7 +44,9 @@ pub(super) fn next(decoder: &mut Decoder<'_>, into: &mut Instruction) -> Step {
         into.site = decoder.site;
         let mut rest = decoder.rest();
         match rest.next() {
-            None => return Step::Broken(fault(&FRAMING, "", format_args!("the program has no end token (0x0000ffff)"))),
+            None => {
+                return Step::Broken(fault(&FRAMING, "", format_args!("the program has no end token (0x0000ffff)")));
+            }
             Some(END) => return Step::End,
             Some(token) if token as u16 == COMMENT && token & PARAMETER == 0 => {
                 let (length, left) = (token >> 16, rest.0.len());
@@ -62,7 +81,11 @@ fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) ->
     let controls = if opcode.fields.is_empty() { 0xFF << 16 } else { 0 };
     let reserved = token & (PARAMETER | 1 << 29 | controls | if profile.major == 1 { 0x1F << 24 } else { 0 });
     if reserved != 0 {
-        return Err(fault(&TOKEN, "", format_args!("the token of `{}` has reserved bits set: {reserved:#010x}", opcode.name)));
+        return Err(fault(
+            &TOKEN,
+            "",
+            format_args!("the token of `{}` has reserved bits set: {reserved:#010x}", opcode.name),
+        ));
     }
     if opcode.has(VALUE_FIRST) {
         let usage = parameter(&mut body, into)?;
@@ -91,7 +114,12 @@ fn parameter(body: &mut Words<'_>, instruction: &Instruction) -> Result<u32, Box
     Ok(token)
 }
 
-fn operand(body: &mut Words<'_>, masked: bool, profile: Profile, into: &mut Instruction) -> Result<Operand, Box<Fault>> {
+fn operand(
+    body: &mut Words<'_>,
+    masked: bool,
+    profile: Profile,
+    into: &mut Instruction,
+) -> Result<Operand, Box<Fault>> {
     let token = parameter(body, into)?;
     let mut operand = register(token, masked, profile)?;
     if token & RELATIVE != 0 {

@@ -21,7 +21,11 @@ pub(super) fn next(decoder: &mut Decoder<'_>, into: &mut Instruction) -> Step {
     let is_long = code == CUSTOM_DATA || into.opcode.values == ANY_NUMBER && token & EXTENDED != 0;
     let length = if is_long { rest.next().unwrap_or(2) } else { token >> 24 & 0x7F };
     if length <= u32::from(is_long) {
-        return Step::Broken(fault(&FRAMING, "", format_args!("the instruction's length is {length}, less than its own header")));
+        return Step::Broken(fault(
+            &FRAMING,
+            "",
+            format_args!("the instruction's length is {length}, less than its own header"),
+        ));
     }
     let mut body = match decoder.take(length as usize) {
         Ok(body) => body,
@@ -87,9 +91,9 @@ fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) ->
         into.operands.push(operand);
     }
     if opcode.has(SPARE_WORD) {
-body.next();
-}
-body.finish(into, opcode.value_count(profile))
+        body.next();
+    }
+    body.finish(into, opcode.value_count(profile))
 }
 
 #[inline(always)]
@@ -105,7 +109,13 @@ fn operand(body: &mut Words<'_>, depth: usize, into: &mut Instruction) -> Result
         (2, 0) => (Selection::Mask, token >> 4 & 0xF),
         (2, 1) => (Selection::Swizzle, token >> 4 & 0xFF),
         (2, 2) => (Selection::Select, (token >> 4 & 3) * 0x55),
-        _ => return Err(fault(&TOKEN, "E9009", format_args!("the operand token {token:#010x} selects components in no known way"))),
+        _ => {
+            return Err(fault(
+                &TOKEN,
+                "E9009",
+                format_args!("the operand token {token:#010x} selects components in no known way"),
+            ));
+        }
     };
     let index_count = (token >> 20 & 3) as u8;
     let mut operand = Operand { reg, selection, components: components as u8, index_count, ..Operand::default() };

@@ -139,6 +139,10 @@ fn instructions(program: Program<'_>, out: &mut Line) {
         depth = next;
     }
     if let Step::Broken(fault) = decoder.next(&mut instruction) {
-        out.push(format_args!("// Nothing can be read from byte {}: {}\n", program.offset + 4 * decoder.position(), fault.message));
+        out.push(format_args!(
+            "// Nothing can be read from byte {}: {}\n",
+            program.offset + 4 * decoder.position(),
+            fault.message
+        ));
     }
 }

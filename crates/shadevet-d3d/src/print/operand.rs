@@ -11,8 +11,20 @@ const LETTERS: [char; 4] = ['x', 'y', 'z', 'w'];
 
 /// What goes before and after a register, by source modifier.
 pub(crate) const MODIFIERS: [(&str, &str); 14] = [
-    ("", ""), ("-", ""), ("", "_bias"), ("-", "_bias"), ("", "_bx2"), ("-", "_bx2"), ("1-", ""), ("", "_x2"),
-    ("-", "_x2"), ("", "_dz"), ("", "_dw"), ("", "_abs"), ("-", "_abs"), ("!", ""),
+    ("", ""),
+    ("-", ""),
+    ("", "_bias"),
+    ("-", "_bias"),
+    ("", "_bx2"),
+    ("-", "_bx2"),
+    ("1-", ""),
+    ("", "_x2"),
+    ("-", "_x2"),
+    ("", "_dz"),
+    ("", "_dw"),
+    ("", "_abs"),
+    ("-", "_abs"),
+    ("!", ""),
 ];
 
 /// The letters of a mask.
@@ -97,7 +109,8 @@ impl<'a> Text<'a> {
             let end = if index[2] == u32::MAX { "*".into() } else { index[2].to_string() };
             return write!(f, "{}[{}:{end}]", index[0], index[1]);
         }
-        let all_bracketed = reg.is(regs(&[ImmediateBuffer, This, InputPoint, OutputPoint])) || reg == Input && index_count > 1;
+        let all_bracketed =
+            reg.is(regs(&[ImmediateBuffer, This, InputPoint, OutputPoint])) || reg == Input && index_count > 1;
         for (position, value) in index.iter().enumerate().take(index_count.into()) {
             match self.address(position) {
                 Some(address) => write!(f, "[{address} + {value}]")?,

@@ -75,7 +75,10 @@ fn declaration(line: &mut Line, instruction: &Instruction, declaration: Declarat
         (Declaration::IndexableTemp, [number, size, width]) => line.push(format_args!(" x{number}[{size}], {width}")),
         (Declaration::ImmediateBuffer, _) => {
             line.push(" { ");
-            line.list(values.as_chunks().0.iter().map(|vector| format!("{{ {} }}", Vector(vector))), ",\n                              ");
+            line.list(
+                values.as_chunks().0.iter().map(|vector| format!("{{ {} }}", Vector(vector))),
+                ",\n                              ",
+            );
             line.push(" }");
         }
         (Declaration::FunctionBody, [number]) => line.push(format_args!(" fb{number}")),

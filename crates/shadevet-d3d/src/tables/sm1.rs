@@ -53,7 +53,13 @@ const OF_SCALAR: &[Role] = &[DST, SCALAR];
 const NOT_PS_1: Scopes = LEGACY & !PS_1;
 const PS_1_2_3: Scopes = PS_1_2 | PS_1_3;
 
-const fn texture(code: u16, name: &'static str, scopes: Scopes, roles: &'static [Role], kind: super::Texture) -> Opcode {
+const fn texture(
+    code: u16,
+    name: &'static str,
+    scopes: Scopes,
+    roles: &'static [Role],
+    kind: super::Texture,
+) -> Opcode {
     op(code, name, scopes, roles).kind(Kind::Texture(kind)).with(TEXTURE_SLOT)
 }
 

@@ -6,7 +6,9 @@ use super::Reg::*;
 use super::Setting as S;
 use super::fields::*;
 use super::roles::*;
-use super::{ANY_NUMBER, ATOMIC, COMPARES, DOUBLES, Flow, Kind, OFFSETS, Opcode, SPARE_WORD, UNKNOWN, VALUE_FIRST, op, regs};
+use super::{
+    ANY_NUMBER, ATOMIC, COMPARES, DOUBLES, Flow, Kind, OFFSETS, Opcode, SPARE_WORD, UNKNOWN, VALUE_FIRST, op, regs,
+};
 use crate::ir::XYZW;
 use crate::profile::*;
 

@@ -55,7 +55,8 @@ impl Depths {
 
     fn combine(self, other: Depths, with: fn(u32, u32) -> u32) -> Depths {
         let (ours, theirs) = (self.each(), other.each());
-        let [loops, static_branches, dynamic_branches, calls, blocks] = std::array::from_fn(|kind| with(ours[kind], theirs[kind]));
+        let [loops, static_branches, dynamic_branches, calls, blocks] =
+            std::array::from_fn(|kind| with(ours[kind], theirs[kind]));
         Depths { loops, static_branches, dynamic_branches, calls, blocks }
     }
 
@@ -63,11 +64,19 @@ impl Depths {
         let (profile, caps) = (cx.profile, &cx.options.caps);
         let (loops, dynamic_branches) = match profile {
             _ if profile.is(VS_2_0) => (1, limits::SM3_BRANCH_DEPTH),
-            _ if profile.is(VS_2_X | PS_2_X) && !profile.is_software() => (caps.static_flow_depth, caps.dynamic_flow_depth),
+            _ if profile.is(VS_2_X | PS_2_X) && !profile.is_software() => {
+                (caps.static_flow_depth, caps.dynamic_flow_depth)
+            }
             _ => (limits::SM3_LOOP_AND_CALL_DEPTH, limits::SM3_BRANCH_DEPTH),
         };
         let calls = if profile.is(MODERN) { limits::SM4_CALL_DEPTH } else { loops };
-        Depths { loops, static_branches: limits::SM3_BRANCH_DEPTH, dynamic_branches, calls, blocks: limits::SM4_FLOW_DEPTH }
+        Depths {
+            loops,
+            static_branches: limits::SM3_BRANCH_DEPTH,
+            dynamic_branches,
+            calls,
+            blocks: limits::SM4_FLOW_DEPTH,
+        }
     }
 }
 

@@ -99,10 +99,20 @@ impl Nesting {
         match (self.previous, flow) {
             (Some((Some(Flow::Open(Block::Switch)), _)), Some(Flow::Case | Flow::Default | Flow::Close(_))) => {}
             (Some((Some(Flow::Open(Block::Switch)), _)), _) => {
-                fault!(cx.out, SWITCH.at(instruction), "`{}` comes before the first case of its `switch`", instruction.name());
+                fault!(
+                    cx.out,
+                    SWITCH.at(instruction),
+                    "`{}` comes before the first case of its `switch`",
+                    instruction.name()
+                );
             }
             _ if flow != Some(Flow::Label) && self.has_returned() && cx.profile.is(LEGACY) => {
-                fault!(cx.out, SUBROUTINE.at(instruction), "`{}` follows `ret`, where only a `label` may", instruction.name());
+                fault!(
+                    cx.out,
+                    SUBROUTINE.at(instruction),
+                    "`{}` follows `ret`, where only a `label` may",
+                    instruction.name()
+                );
             }
             _ => {}
         }
@@ -137,7 +147,9 @@ impl Nesting {
             Flow::Close(block) => {
                 fault!(cx.out, CONTROL_FLOW.at(site), "`{name}` has no `{}` to close", OPENERS[block as usize]);
             }
-            Flow::Else | Flow::Case | Flow::Default => self.divide(cx, instruction, flow, operands.first().map(|value| value.number())),
+            Flow::Else | Flow::Case | Flow::Default => {
+                self.divide(cx, instruction, flow, operands.first().map(|value| value.number()))
+            }
             Flow::Break if in_loop || self.is_inside(Block::Switch) => {}
             Flow::Continue if in_loop => {}
             Flow::Break => fault!(cx.out, CONTROL_FLOW.at(site).code("E1000"), "`{name}` is in no loop or switch"),
@@ -155,7 +167,11 @@ impl Nesting {
             }
             Flow::Label => {
                 if self.stack.is_empty() && !self.has_returned() {
-                    fault!(cx.out, SUBROUTINE.at(site), "`label` must follow the `ret` that ends the routine before it");
+                    fault!(
+                        cx.out,
+                        SUBROUTINE.at(site),
+                        "`label` must follow the `ret` that ends the routine before it"
+                    );
                 }
                 while self.close(cx, None, Some(instruction)).is_some() {}
                 self.routines.define(cx, operands.first(), site);
@@ -168,7 +184,12 @@ impl Nesting {
         let (name, site) = (instruction.name(), instruction.site);
         let (block, rule) = if flow == Flow::Else { (Block::If, &CONTROL_FLOW) } else { (Block::Switch, &SWITCH) };
         let Some(open) = self.stack.last_mut().filter(|open| open.block == block) else {
-            return fault!(cx.out, CONTROL_FLOW.at(site), "`{name}` is not directly inside `{}`", OPENERS[block as usize]);
+            return fault!(
+                cx.out,
+                CONTROL_FLOW.at(site),
+                "`{name}` is not directly inside `{}`",
+                OPENERS[block as usize]
+            );
         };
         if flow == Flow::Case {
             self.cases.extend(value.map(|value| (value, site)));
@@ -202,7 +223,12 @@ impl Nesting {
             let cases = &mut self.cases[open.first_case..];
             cases.sort_unstable_by_key(|&(value, site)| (value, site.number));
             for &[(value, first), (_, second)] in cases.array_windows().filter(|[a, b]| a.0 == b.0) {
-                fault!(cx.out, SWITCH.at(second).related(first, "the first"), "the `switch` has case {} twice", value as i32);
+                fault!(
+                    cx.out,
+                    SWITCH.at(second).related(first, "the first"),
+                    "the `switch` has case {} twice",
+                    value as i32
+                );
             }
             self.cases.truncate(open.first_case);
         }

@@ -115,7 +115,15 @@ impl State {
     ) -> usize {
         out.program = Some(program);
         let (profile, is_level9) = (program.profile, program.is_level9);
-        let cx = &mut Context { profile, options, out, is_level9, lost_declaration: false, lost_code: false, refused_files: 0 };
+        let cx = &mut Context {
+            profile,
+            options,
+            out,
+            is_level9,
+            lost_declaration: false,
+            lost_code: false,
+            refused_files: 0,
+        };
         check_version(cx);
         self.first_code = None;
         self.flow.start(cx);
@@ -168,14 +176,14 @@ impl State {
             }
             Kind::Declare(_) => {
                 // One finding covers a whole run of late declarations.
-if let Some(code) = self.first_code.take() {
+                if let Some(code) = self.first_code.take() {
                     let finding = DECLARATION_ORDER.at(instruction).related(code, "the first executable instruction");
                     fault!(cx.out, finding, "`{}` comes after executable code", instruction.name());
                 }
             }
             // Patchers blank a declaration with these.
-_ if instruction.opcode.name == "nop" => {}
-_ => self.first_code = self.first_code.or(Some(instruction.site)),
+            _ if instruction.opcode.name == "nop" => {}
+            _ => self.first_code = self.first_code.or(Some(instruction.site)),
         }
         check_fields(cx, instruction);
         let is_sound = operands::check(cx, instruction);
@@ -239,9 +247,15 @@ fn is_available(cx: &mut Context<'_, '_>, instruction: &Instruction) -> bool {
         return true;
     }
     let rows = sm1_opcodes::OPCODES.iter().filter(|row| profile.is(LEGACY) && row.code == opcode.code);
-    let help = fmt::from_fn(|f| f.write_str(&profile.nearest(rows.clone().fold(opcode.scopes, |all, row| all | row.scopes))));
+    let help =
+        fmt::from_fn(|f| f.write_str(&profile.nearest(rows.clone().fold(opcode.scopes, |all, row| all | row.scopes))));
     let code = if profile.is(LEGACY) { "E7002" } else { "E9001" };
-    fault!(cx.out, OPCODE_AVAILABILITY.at(instruction).code(code).help(&help), "`{}` is not available in {profile}", opcode.name);
+    fault!(
+        cx.out,
+        OPCODE_AVAILABILITY.at(instruction).code(code).help(&help),
+        "`{}` is not available in {profile}",
+        opcode.name
+    );
     false
 }
 
@@ -250,7 +264,12 @@ fn check_fields(cx: &mut Context<'_, '_>, instruction: &Instruction) {
         let (value, noun, profile) = (field.value(instruction), field.noun, cx.profile);
         let finding = || UNKNOWN_VALUE.at(instruction).code(field.code);
         match field.name(value) {
-            None => fault!(cx.out, finding(), "`{}` has {noun} {value}, which is not one that it can have", instruction.name()),
+            None => fault!(
+                cx.out,
+                finding(),
+                "`{}` has {noun} {value}, which is not one that it can have",
+                instruction.name()
+            ),
             Some(name) if field.late_values >> value & 1 != 0 && !profile.is(field.late_scopes) => {
                 let (name, help) = (name.trim_start_matches('_'), profile.nearest(field.late_scopes));
                 fault!(cx.out, finding().help(&help), "the {noun} `{name}` is not available in {profile}");

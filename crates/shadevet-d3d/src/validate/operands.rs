@@ -126,7 +126,11 @@ pub(super) fn check(cx: &mut Context<'_, '_>, instruction: &Instruction) -> bool
         if operand.is_relative() {
             is_sound &= subject.addresses(cx, register);
         }
-        if is_legacy { subject.legacy_components(cx, register) } else { subject.components(cx, register) }
+        if is_legacy {
+            subject.legacy_components(cx, register)
+        } else {
+            subject.components(cx, register)
+        }
         if operand.modifier | operand.result | operand.shift as u8 | operand.precision != 0 {
             subject.modifiers(cx);
         }
@@ -138,7 +142,12 @@ pub(super) fn check(cx: &mut Context<'_, '_>, instruction: &Instruction) -> bool
         && !matches!(opcode.kind, Kind::Declare(_) | Kind::Sync)
         && !opcode.roles.first().is_some_and(|role| role.saturates)
     {
-        fault!(cx.out, MODIFIER.at(instruction).code("E9008"), "`{}` has no floating-point result to saturate", opcode.name);
+        fault!(
+            cx.out,
+            MODIFIER.at(instruction).code("E9008"),
+            "`{}` has no floating-point result to saturate",
+            opcode.name
+        );
     }
     is_sound
 }
@@ -149,7 +158,9 @@ pub(super) fn count(cx: &Context<'_, '_>, reg: Reg, register: &Register) -> (u64
     let (count, cap) = match (register.count, reg) {
         (Count::Declared, _) => return (u64::MAX, None),
         (_, Reg::Const) if cx.profile.is_software() => (limits::SOFTWARE_FLOAT_CONSTANTS, None),
-        (_, Reg::Int | Reg::Bool | Reg::Label) if cx.profile.is_software() => (limits::SOFTWARE_INTEGER_CONSTANTS, None),
+        (_, Reg::Int | Reg::Bool | Reg::Label) if cx.profile.is_software() => {
+            (limits::SOFTWARE_INTEGER_CONSTANTS, None)
+        }
         (_, Reg::Output) if cx.profile.is_software() => (limits::SOFTWARE_OUTPUTS, None),
         (Count::Fixed(count), _) => (count, None),
         (Count::CapTemps, _) => (caps.temps.min(32), Some("temps")),
@@ -315,11 +326,19 @@ impl<'a> Subject<'a> {
                     return fault!(cx.out, WRITE_MASK.at(self.place()), "`{text}` has a mask, but it is a scalar");
                 }
                 2.. if operand.reg == Reg::Address && profile.is(VS_1) => {
-                    return fault!(cx.out, WRITE_MASK.at(self.place()), "`{text}` is written, but {profile} has only a0.x");
+                    return fault!(
+                        cx.out,
+                        WRITE_MASK.at(self.place()),
+                        "`{text}` is written, but {profile} has only a0.x"
+                    );
                 }
                 0b0111 | 0b1000 | XYZW => {}
                 _ if profile.is(PS_1_EARLY) => {
-                    return fault!(cx.out, WRITE_MASK.at(self.place()), "{profile} writes .xyz, .w or both, not `{text}`");
+                    return fault!(
+                        cx.out,
+                        WRITE_MASK.at(self.place()),
+                        "{profile} writes .xyz, .w or both, not `{text}`"
+                    );
                 }
                 _ => {}
             }
@@ -346,7 +365,11 @@ impl<'a> Subject<'a> {
             self.source_shape(cx);
         } else {
             let text = self.text(profile);
-            fault!(cx.out, SWIZZLE.at(self.place()), "{profile} does not have the swizzle of `{text}`, only {expected}");
+            fault!(
+                cx.out,
+                SWIZZLE.at(self.place()),
+                "{profile} does not have the swizzle of `{text}`, only {expected}"
+            );
         }
     }
 
@@ -357,7 +380,9 @@ impl<'a> Subject<'a> {
             _ if mask == 0 => fault!(cx.out, WRITE_MASK.at(self.place()), "the mask of `{name}` names no component"),
             Shape::Masks(allowed) if allowed >> mask & 1 == 0 => {
                 let list = fmt::from_fn(|f| {
-                    (1..=XYZW).filter(|mask| allowed >> mask & 1 != 0).try_for_each(|mask| write!(f, " .{}", Components(mask)))
+                    (1..=XYZW)
+                        .filter(|mask| allowed >> mask & 1 != 0)
+                        .try_for_each(|mask| write!(f, " .{}", Components(mask)))
                 });
                 let found = Components(mask);
                 fault!(cx.out, WRITE_MASK.at(self.place()), "`{name}` has the mask .{found}, but takes only{list}");
@@ -373,7 +398,10 @@ impl<'a> Subject<'a> {
         let expected = match self.role.shape {
             Shape::Scalar if !self.operand.is_replicated() => "one component, such as .x",
             Shape::Unswizzled if swizzle != NO_SWIZZLE => "no swizzle",
-            Shape::Pairs if self.operand.selection == Selection::Swizzle && !(is_pair(swizzle & 0xF) && is_pair(swizzle >> 4)) => {
+            Shape::Pairs
+                if self.operand.selection == Selection::Swizzle
+                    && !(is_pair(swizzle & 0xF) && is_pair(swizzle >> 4)) =>
+            {
                 "doubles, each in .xy or .zw"
             }
             _ => return,
@@ -417,7 +445,12 @@ impl<'a> Subject<'a> {
         if PRECISIONS.get(usize::from(precision)).copied().flatten().is_none() {
             fault!(cx.out, PRECISION.at(self.place()), "there is no minimum precision {precision}");
         } else if precision != 0 && (operand.reg.is(NAMES) || profile.is(LEGACY) && !cx.is_level9) {
-            fault!(cx.out, PRECISION.at(self.place()), "`{}` cannot have a minimum precision in {profile}", operand.reg.name());
+            fault!(
+                cx.out,
+                PRECISION.at(self.place()),
+                "`{}` cannot have a minimum precision in {profile}",
+                operand.reg.name()
+            );
         }
     }
 }

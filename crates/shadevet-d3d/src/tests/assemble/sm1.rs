@@ -18,7 +18,8 @@ pub(super) fn instruction(line: &str, profile: Profile) -> Vec<u32> {
     };
     let (mnemonic, rest) = line.split_once(' ').unwrap_or((line, ""));
     let parts = split_operands(rest);
-    let opcode = rows(sm1::OPCODES, mnemonic).min_by_key(|row| (row.roles.len() != parts.len(), !profile.is(row.scopes)));
+    let opcode =
+        rows(sm1::OPCODES, mnemonic).min_by_key(|row| (row.roles.len() != parts.len(), !profile.is(row.scopes)));
     let opcode = opcode.unwrap_or_else(|| panic!("no opcode in {line}"));
     let suffix = &mut &mnemonic[opcode.name.len()..];
     let mut words = vec![0];
@@ -55,9 +56,14 @@ pub(super) fn instruction(line: &str, profile: Profile) -> Vec<u32> {
 
 /// `result` holds the modifier bits of a destination.
 fn operand(text: &str, result: Option<u32>, profile: Profile) -> Vec<u32> {
-    let (text, letters) = text.rsplit_once('.').filter(|(_, letters)| !letters.ends_with(']')).unwrap_or((text, "xyzw"));
-    let (text, address) = text.split_once('[').map_or((text, None), |(text, address)| (text, address.strip_suffix(']')));
-    let stripped = MODIFIERS.iter().zip(0..).filter_map(|((before, after), bits)| Some((text.strip_prefix(before)?.strip_suffix(after)?, bits)));
+    let (text, letters) =
+        text.rsplit_once('.').filter(|(_, letters)| !letters.ends_with(']')).unwrap_or((text, "xyzw"));
+    let (text, address) =
+        text.split_once('[').map_or((text, None), |(text, address)| (text, address.strip_suffix(']')));
+    let stripped = MODIFIERS
+        .iter()
+        .zip(0..)
+        .filter_map(|((before, after), bits)| Some((text.strip_prefix(before)?.strip_suffix(after)?, bits)));
     let (text, modifier) = stripped.min_by_key(|(text, _)| text.len()).unwrap();
     let (name, index) = split_number(text);
     let reg = register_named(name, REGISTER_TYPES.into_iter().flatten().chain(SHARED_TYPES.map(|shared| shared.0)));
@@ -65,7 +71,8 @@ fn operand(text: &str, result: Option<u32>, profile: Profile) -> Vec<u32> {
         Some(&(_, kind, offset)) => (kind, offset),
         None => (REGISTER_TYPES.iter().position(|&known| known == Some(reg)).unwrap() as u32, 0),
     };
-    let selection = result.map_or_else(|| swizzle(letters) << 16 | modifier << 24, |result| mask(letters) << 16 | result);
+    let selection =
+        result.map_or_else(|| swizzle(letters) << 16 | modifier << 24, |result| mask(letters) << 16 | result);
     let mut words = vec![1 << 31 | (kind & 7) << 28 | (kind & 0x18) << 8 | selection | (index + offset)];
     if let Some(address) = address {
         words[0] |= 1 << 13;

@@ -62,14 +62,17 @@ fn numbers(text: &str) -> Vec<u32> {
 }
 
 fn extensions(text: &mut &str, words: &mut Vec<u32>) {
-    let [has_offsets, has_shape] = ["_aoffimmi", "_indexable"].map(|name| text.strip_prefix(name).map(|rest| *text = rest).is_some());
+    let [has_offsets, has_shape] =
+        ["_aoffimmi", "_indexable"].map(|name| text.strip_prefix(name).map(|rest| *text = rest).is_some());
     if has_offsets {
         words.push(1 | group(text).rsplit(',').fold(0, |offsets, offset| offsets << 4 | number(offset) & 0xF) << 9);
     }
     if has_shape {
         let shape = group(text);
         let (name, stride) = shape.split_once(", stride=").unwrap_or((shape, "0"));
-        words.push(2 | (0..=STRUCTURED).find(|&value| dimension_name(value) == name).unwrap() << 6 | number(stride) << 11);
+        words.push(
+            2 | (0..=STRUCTURED).find(|&value| dimension_name(value) == name).unwrap() << 6 | number(stride) << 11,
+        );
         words.push(3 | return_type(text) << 6);
     }
     words.iter_mut().rev().skip(1).for_each(|word| *word |= 1 << 31);
@@ -80,11 +83,17 @@ fn declaration(text: &mut &str, declaration: Declaration, profile: Profile, word
     let mut values = Vec::new();
     match (declaration, &numbers(text)[..]) {
         (Declaration::Setting(Setting::GlobalFlags), _) => {
-            return text.split(" | ").for_each(|name| words[0] |= 1 << (GLOBAL_FLAGS.shift + position(&GLOBAL_FLAG_NAMES, name)));
+            return text
+                .split(" | ")
+                .for_each(|name| words[0] |= 1 << (GLOBAL_FLAGS.shift + position(&GLOBAL_FLAG_NAMES, name)));
         }
-        (Declaration::Setting(Setting::InputPoints | Setting::OutputPoints), &[count]) => return words[0] |= count << POINT_COUNT.shift,
+        (Declaration::Setting(Setting::InputPoints | Setting::OutputPoints), &[count]) => {
+            return words[0] |= count << POINT_COUNT.shift;
+        }
         (Declaration::Setting(Setting::MaxFactor), _) => return words.push(number(group(&mut &text[1..]))),
-        (Declaration::FunctionTable, [table, bodies @ ..]) => return words.extend([&[*table, bodies.len() as u32], bodies].concat()),
+        (Declaration::FunctionTable, [table, bodies @ ..]) => {
+            return words.extend([&[*table, bodies.len() as u32], bodies].concat());
+        }
         (Declaration::Interface, [interface, size, call_sites, tables @ ..]) => {
             return words.extend([&[*interface, *call_sites, size << 16 | tables.len() as u32], tables].concat());
         }

@@ -80,7 +80,8 @@ impl Declarations {
         }
         let name = Name(operand.reg, operand.number());
         // A vertex input or a sampler is declared whole, whatever the mask.
-        let is_whole = matches!(operand.reg, Reg::Sampler | Reg::Face) || operand.reg == Reg::Input && cx.profile.stage == Stage::Vertex;
+        let is_whole = matches!(operand.reg, Reg::Sampler | Reg::Face)
+            || operand.reg == Reg::Input && cx.profile.stage == Stage::Vertex;
         let components = if is_whole { XYZW } else { operand.components };
         if let Some(mask) = self.mask(operand) {
             let clashes = *mask & components != 0 || *mask != 0 && cx.profile.is(PS_2);
@@ -93,7 +94,11 @@ impl Declarations {
             Reg::Sampler => {
                 let kind = SAMPLER_TYPE.of_word(token);
                 if SAMPLER_TYPE.name(kind).is_none() {
-                    fault!(cx.out, UNKNOWN_VALUE.at(instruction), "{name} has type {kind}, which is not 2d, cube or volume");
+                    fault!(
+                        cx.out,
+                        UNKNOWN_VALUE.at(instruction),
+                        "{name} has type {kind}, which is not 2d, cube or volume"
+                    );
                 } else if kind != TEXTURE_2D {
                     self.solid_samplers |= 1 << operand.number();
                 }
@@ -126,7 +131,12 @@ impl Declarations {
         } else if is_output && (usage, index) == (POSITION, 0) {
             self.position = Some((operand.number(), instruction.site));
             if operand.components != XYZW {
-                fault!(cx.out, finding, "the position has only .{}, but needs all four components", Components(operand.components));
+                fault!(
+                    cx.out,
+                    finding,
+                    "the position has only .{}, but needs all four components",
+                    Components(operand.components)
+                );
             }
         }
         *seen |= 1 << index;
@@ -154,9 +164,14 @@ impl Declarations {
 fn check_constant(cx: &mut Context<'_, '_>, instruction: &Instruction) {
     if let (Reg::Int, &[count, start, step, _]) = (instruction.operands[0].reg, &instruction.values[..]) {
         let [count, start, step] = [count, start, step].map(u32::cast_signed);
-        let fits = [count, start].iter().all(|value| (0..=LOOP_ITERATIONS).contains(value)) && i8::try_from(step).is_ok();
+        let fits =
+            [count, start].iter().all(|value| (0..=LOOP_ITERATIONS).contains(value)) && i8::try_from(step).is_ok();
         if !fits && !cx.profile.is_software() {
-            fault!(cx.out, LOOP_CONSTANT.at(instruction), "no loop can have count {count}, start {start} and step {step}");
+            fault!(
+                cx.out,
+                LOOP_CONSTANT.at(instruction),
+                "no loop can have count {count}, start {start} and step {step}"
+            );
         }
     }
 }

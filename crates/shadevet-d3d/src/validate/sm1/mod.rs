@@ -87,7 +87,13 @@ pub(super) struct Checker {
 }
 
 impl Checker {
-    pub(super) fn check(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, is_sound: bool, nesting: &Nesting) {
+    pub(super) fn check(
+        &mut self,
+        cx: &mut Context<'_, '_>,
+        instruction: &Instruction,
+        is_sound: bool,
+        nesting: &Nesting,
+    ) {
         self.spend_slots(cx, instruction, nesting);
         if cx.profile.is(PS_1) {
             self.pixel1.check(cx, instruction, is_sound);
@@ -151,7 +157,14 @@ impl Checker {
         }
     }
 
-    fn check_address(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, place: Place, address: &Operand, nesting: &Nesting) {
+    fn check_address(
+        &mut self,
+        cx: &mut Context<'_, '_>,
+        instruction: &Instruction,
+        place: Place,
+        address: &Operand,
+        nesting: &Nesting,
+    ) {
         if address.reg == Reg::Address {
             self.temps.read(cx, instruction, place, address, address.touches(1), nesting);
         } else if !nesting.is_inside(Block::Loop) && !nesting.in_subroutine() && !cx.lost_code {
@@ -218,7 +231,12 @@ fn check_predicate(cx: &mut Context<'_, '_>, instruction: &Instruction, predicat
     } else if matches!(instruction.opcode.kind, Kind::Flow(_) | Kind::Declare(_)) {
         fault!(cx.out, finding, "`{}` cannot be predicated", instruction.name());
     } else if !is_p0 || !matches!(predicate.modifier, 0 | modifier::NOT) {
-        fault!(cx.out, finding, "the predicate is `{}`, but must be p0 or !p0", Text { operand: predicate, instruction, profile });
+        fault!(
+            cx.out,
+            finding,
+            "the predicate is `{}`, but must be p0 or !p0",
+            Text { operand: predicate, instruction, profile }
+        );
     }
 }
 
@@ -244,7 +262,8 @@ fn overwrites(instruction: &Instruction, position: usize) -> bool {
 
 /// The last two operands of `sgn` and of version 2's `sincos`.
 fn check_helpers(cx: &mut Context<'_, '_>, instruction: &Instruction) {
-    if let ([_, _, first, second], [.., Role { ported: false, .. }]) = (&instruction.operands[..], instruction.opcode.roles)
+    if let ([_, _, first, second], [.., Role { ported: false, .. }]) =
+        (&instruction.operands[..], instruction.opcode.roles)
         && first.same_register(second)
     {
         let finding = OVERLAP.at(Place::Operand(instruction.site, 3));
@@ -268,9 +287,16 @@ fn check_ports(cx: &mut Context<'_, '_>, instruction: &Instruction) {
             && !cx.profile.is_software()
             && operand.reg.rules(cx.profile).is_some_and(|file| taken == file.ports.into())
         {
-            let finding = READ_PORTS.at(Place::Operand(instruction.site, position)).help(&"move one to a temporary register first");
+            let finding = READ_PORTS
+                .at(Place::Operand(instruction.site, position))
+                .help(&"move one to a temporary register first");
             let (file, profile) = (operand.reg.name(), cx.profile);
-            fault!(cx.out, finding, "`{}` reads more different `{file}` registers than the {taken} that {profile} allows", instruction.name());
+            fault!(
+                cx.out,
+                finding,
+                "`{}` reads more different `{file}` registers than the {taken} that {profile} allows",
+                instruction.name()
+            );
         }
     }
 }

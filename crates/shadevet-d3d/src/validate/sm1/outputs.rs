@@ -61,14 +61,19 @@ impl Outputs {
         let is_conditional = nesting.is_dynamic() || instruction.predicate.is_some();
         if profile.is(PS_3) {
             if is_conditional && output.reg == Reg::Color {
-                let finding = finding.tolerated(true).help(&"the reference forbids this, though Microsoft's compiler emits it");
+                let finding =
+                    finding.tolerated(true).help(&"the reference forbids this, though Microsoft's compiler emits it");
                 fault!(cx.out, finding, "{name} is written under a dynamic branch or a predicate");
             }
             return;
         }
         let problem = match output.reg {
             _ if first != instruction.site => {
-                return fault!(cx.out, finding.related(first, "first written here"), "{profile} can write {name} only once");
+                return fault!(
+                    cx.out,
+                    finding.related(first, "first written here"),
+                    "{profile} can write {name} only once"
+                );
             }
             _ if instruction.opcode.code != sm1::MOV => "only with `mov`",
             _ if is_conditional => "only outside dynamic branches, and without a predicate",
@@ -88,8 +93,12 @@ impl Outputs {
             _ if profile.is(PS_1) => (Name(Reg::Temp, 0), temps.written(0), whole),
             _ if profile.is(VS_1 | VS_2) => (Name(Reg::Position, 0), self.vertex[0], whole),
             _ if self.is_indexed => return,
-            Some((number, site)) => (Name(Reg::Output, number), self.vertex[number as usize], UNWRITTEN_OUTPUT.at(site)),
-            None => return fault!(cx.out, whole.help(&"add `dcl_position o#`"), "the shader declares no position output"),
+            Some((number, site)) => {
+                (Name(Reg::Output, number), self.vertex[number as usize], UNWRITTEN_OUTPUT.at(site))
+            }
+            None => {
+                return fault!(cx.out, whole.help(&"add `dcl_position o#`"), "the shader declares no position output");
+            }
         };
         if written != XYZW {
             let what = if profile.is(PS_1) { "colour" } else { "position" };
@@ -102,7 +111,11 @@ impl Outputs {
         let colors = &self.pixel[..COLORS];
         let Some(gap) = colors.iter().position(Option::is_none) else { return };
         if let Some(&later) = colors[gap..].iter().flatten().next() {
-            fault!(cx.out, UNWRITTEN_OUTPUT.at(later).tolerated(tolerated), "this colour is written, but oC{gap} before it is not");
+            fault!(
+                cx.out,
+                UNWRITTEN_OUTPUT.at(later).tolerated(tolerated),
+                "this colour is written, but oC{gap} before it is not"
+            );
         } else if gap == 0 {
             fault!(cx.out, UNWRITTEN_OUTPUT.at(Place::Program).tolerated(tolerated), "oC0 is never written");
         }

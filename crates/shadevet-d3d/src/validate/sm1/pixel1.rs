@@ -72,7 +72,8 @@ impl Sequence {
                 if !is_coissued {
                     self.partner = mask;
                 } else if !partner.zip(mask).is_some_and(divides) && !cx.lost_code {
-                    let finding = COISSUE.at(instruction).help(&"one of a pair writes only .w, and the other does not write it");
+                    let finding =
+                        COISSUE.at(instruction).help(&"one of a pair writes only .w, and the other does not write it");
                     fault!(cx.out, finding, "`{}` cannot be issued with the instruction before it", instruction.name());
                 }
                 if is_sound {
@@ -85,7 +86,12 @@ impl Sequence {
             _ => {}
         }
         if is_coissued {
-            fault!(cx.out, COISSUE.at(instruction), "`{}` is not arithmetic, so it cannot be co-issued", instruction.name());
+            fault!(
+                cx.out,
+                COISSUE.at(instruction),
+                "`{}` is not arithmetic, so it cannot be co-issued",
+                instruction.name()
+            );
         }
     }
 
@@ -93,7 +99,11 @@ impl Sequence {
         if let Some(first) = self.phase.replace(site) {
             fault!(cx.out, PHASE.at(site).related(first, "the first"), "this is a second `phase`");
         } else if let Some((early, what)) = self.second_phase_only {
-            fault!(cx.out, PHASE.at(early).related(site, "the second phase starts here"), "{what} only in the second phase");
+            fault!(
+                cx.out,
+                PHASE.at(early).related(site, "the second phase starts here"),
+                "{what} only in the second phase"
+            );
         }
         self.arithmetic = None;
     }
@@ -107,14 +117,23 @@ impl Sequence {
         if cx.profile.is(PS_1_EARLY) {
             let condition = &instruction.operands[1];
             if code == sm1::CND && (condition.number(), condition.components) != (0, 0xFF) {
-                fault!(cx.out, OPERAND_REGISTER.at(Place::Operand(site, 1)), "in {} `cnd` can test only r0.w", cx.profile);
+                fault!(
+                    cx.out,
+                    OPERAND_REGISTER.at(Place::Operand(site, 1)),
+                    "in {} `cnd` can test only r0.w",
+                    cx.profile
+                );
             }
             return;
         }
         if code == sm1::BEM {
             self.first_bem = self.first_bem.or(Some(site));
             if let Some(phase) = self.phase {
-                fault!(cx.out, PHASE.at(site).related(phase, "the second phase starts here"), "`bem` belongs in the first phase");
+                fault!(
+                    cx.out,
+                    PHASE.at(site).related(phase, "the second phase starts here"),
+                    "`bem` belongs in the first phase"
+                );
             }
         }
         for (position, source) in instruction.operands.iter().enumerate().skip(1) {
@@ -136,7 +155,11 @@ impl Sequence {
     fn check_texture(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, kind: Texture) {
         let (name, site) = (instruction.name(), instruction.site);
         if let Some(arithmetic) = self.arithmetic {
-            fault!(cx.out, TEXTURE_ORDER.at(site).related(arithmetic, "arithmetic starts here"), "`{name}` comes after arithmetic");
+            fault!(
+                cx.out,
+                TEXTURE_ORDER.at(site).related(arithmetic, "arithmetic starts here"),
+                "`{name}` comes after arithmetic"
+            );
         }
         if cx.profile.is(PS_1_4) {
             return self.check_texture_1_4(cx, instruction, kind);

@@ -80,7 +80,13 @@ impl Temps {
         }
         let in_loop = nesting.is_inside(Block::Loop) || nesting.is_inside(Block::Rep);
         let finding = UNWRITTEN_TEMP.at(place).tolerated(in_loop || written != 0 && !cx.profile.is(PS_1));
-        fault!(cx.out, finding, "{}.{} is read before anything writes it", Name(operand.reg, operand.number()), Components(missing));
+        fault!(
+            cx.out,
+            finding,
+            "{}.{} is read before anything writes it",
+            Name(operand.reg, operand.number()),
+            Components(missing)
+        );
         self.written[slot] |= if written == 0 { XYZW } else { missing };
     }
 
@@ -106,7 +112,8 @@ impl Temps {
                 if source.reg == Reg::Temp {
                     let read = source.touches(if role.lanes == AS_WRITTEN { 1 << lane } else { role.lanes });
                     let known = self.orders[source.number() as usize];
-                    order = (0..4).filter(|part| read >> part & 1 != 0).fold(order, |order, part| order.max(known[part]));
+                    order =
+                        (0..4).filter(|part| read >> part & 1 != 0).fold(order, |order, part| order.max(known[part]));
                 }
             }
             orders[lane] = order.saturating_add(is_dependent.into());

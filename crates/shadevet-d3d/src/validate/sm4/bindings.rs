@@ -116,19 +116,27 @@ impl Bindings {
                 key = (Reg::IndexableTemp, values[0]);
                 (binding.size, binding.detail) = (values[1], values[2]);
             }
-            Declaration::ConstantBuffer => binding.size = vectors(cx, site, values.first().copied().unwrap_or(operand.index[1])),
+            Declaration::ConstantBuffer => {
+                binding.size = vectors(cx, site, values.first().copied().unwrap_or(operand.index[1]))
+            }
             Declaration::ImmediateBuffer => {
                 key = (Reg::ImmediateBuffer, 0);
                 binding.size = vectors(cx, site, (values.len() / 4) as u32);
             }
-            Declaration::Sampler => binding.kind = Some(SAMPLER_MODE.value(instruction)).filter(|&mode| SAMPLER_MODE.name(mode).is_some()),
+            Declaration::Sampler => {
+                binding.kind = Some(SAMPLER_MODE.value(instruction)).filter(|&mode| SAMPLER_MODE.name(mode).is_some())
+            }
             Declaration::Typed => (binding.kind, binding.detail) = (typed(cx, instruction), values[0] & 0xF),
             Declaration::Raw => binding.kind = Some(RAW),
             Declaration::Structured => {
                 (binding.kind, binding.size) = (Some(STRUCTURED), values[0]);
                 if !values[0].is_multiple_of(4) || !(4..=limits::STRUCTURE_STRIDE).contains(&values[0]) {
                     let (stride, limit) = (values[0], limits::STRUCTURE_STRIDE);
-                    fault!(cx.out, BUFFER_SIZE.at(site), "the stride is {stride} bytes, but must be a multiple of 4 from 4 to {limit}");
+                    fault!(
+                        cx.out,
+                        BUFFER_SIZE.at(site),
+                        "the stride is {stride} bytes, but must be a multiple of 4 from 4 to {limit}"
+                    );
                 }
             }
             Declaration::SharedMemory => binding.kind = Some(self.share(cx, site, values)),
@@ -154,7 +162,9 @@ impl Bindings {
                 self.ranges.push((key.0, space, first, last, site));
             }
         }
-        if let Some(earlier) = self.known.insert(key, binding).filter(|earlier| earlier.site.is_some() && earlier.phase == self.phase) {
+        if let Some(earlier) =
+            self.known.insert(key, binding).filter(|earlier| earlier.site.is_some() && earlier.phase == self.phase)
+        {
             cx.duplicate(site, earlier.site, Name(key.0, key.1));
         }
     }
@@ -165,10 +175,18 @@ impl Bindings {
         let (before, bytes) = (self.shared_bytes, values.iter().map(|&value| u64::from(value)).product());
         self.shared_bytes = before.saturating_add(bytes);
         if bytes == 0 || !values[0].is_multiple_of(4) {
-            fault!(cx.out, BUFFER_SIZE.at(site), "shared memory must have a size, and a stride, that is a positive multiple of 4");
+            fault!(
+                cx.out,
+                BUFFER_SIZE.at(site),
+                "shared memory must have a size, and a stride, that is a positive multiple of 4"
+            );
         } else if before <= limit && self.shared_bytes > limit {
             let (total, profile) = (self.shared_bytes, cx.profile);
-            fault!(cx.out, BUFFER_SIZE.at(site), "this brings shared memory to {total} bytes, but {profile} has {limit}");
+            fault!(
+                cx.out,
+                BUFFER_SIZE.at(site),
+                "this brings shared memory to {total} bytes, but {profile} has {limit}"
+            );
         }
         if values.len() == 1 { RAW } else { STRUCTURED }
     }
@@ -179,13 +197,23 @@ impl Bindings {
                 && size != interface.detail
             {
                 let finding = INTERFACE.at(site).related(declared, "the table");
-                fault!(cx.out, finding, "the interface has {} call site(s), but ft{table} has {size}", interface.detail);
+                fault!(
+                    cx.out,
+                    finding,
+                    "the interface has {} call site(s), but ft{table} has {size}",
+                    interface.detail
+                );
             }
         }
         let (before, limit) = (self.instances, limits::INTERFACE_INSTANCES);
         self.instances += u64::from(interface.size);
         if before <= limit && self.instances > limit {
-            fault!(cx.out, INTERFACE.at(site), "this brings the interfaces to {} instances, but the limit is {limit}", self.instances);
+            fault!(
+                cx.out,
+                INTERFACE.at(site),
+                "this brings the interfaces to {} instances, but the limit is {limit}",
+                self.instances
+            );
         }
     }
 
@@ -193,7 +221,9 @@ impl Bindings {
     #[inline]
     fn find(&mut self, cx: &mut Context<'_, '_>, place: Place, reg: Reg, number: u32) -> Option<(Site, Binding)> {
         match self.known.get(&(reg, number)) {
-            Some(binding) if reg != Reg::IndexableTemp || binding.phase == self.phase => Some((binding.site?, *binding)),
+            Some(binding) if reg != Reg::IndexableTemp || binding.phase == self.phase => {
+                Some((binding.site?, *binding))
+            }
             _ => {
                 cx.undeclared(place, Name(reg, number), declaring_opcode(reg));
                 self.known.insert((reg, number), Binding { phase: self.phase, ..Binding::default() });
@@ -207,7 +237,12 @@ impl Bindings {
         let number = if reg == Reg::ImmediateBuffer { 0 } else { operand.number() };
         if reg != Reg::ImmediateBuffer && operand.relative[0] != 0 {
             if self.instances == 0 && !cx.lost_declaration {
-                fault!(cx.out, RELATIVE.at(place), "a `{}` slot can be chosen by a register only for a class instance", reg.name());
+                fault!(
+                    cx.out,
+                    RELATIVE.at(place),
+                    "a `{}` slot can be chosen by a register only for a class instance",
+                    reg.name()
+                );
             }
             return;
         }
@@ -234,7 +269,8 @@ impl Bindings {
     pub(super) fn check_access(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, dimensions: Dimensions) {
         let opcode = instruction.opcode;
         for (position, operand) in instruction.operands.iter().enumerate() {
-            if !matches!(operand.reg, Reg::Resource | Reg::Uav | Reg::Shared | Reg::Sampler) || operand.relative[0] != 0 {
+            if !matches!(operand.reg, Reg::Resource | Reg::Uav | Reg::Shared | Reg::Sampler) || operand.relative[0] != 0
+            {
                 continue;
             }
             let Some(binding) = self.known.get_mut(&(operand.reg, operand.number())) else { continue };
@@ -243,13 +279,23 @@ impl Bindings {
             let (name, register, declared) = (opcode.name, Name(operand.reg, operand.number()), dimension_name(kind));
             if operand.reg == Reg::Sampler {
                 if opcode.has(COMPARES) != (kind == COMPARISON_MODE) {
-                    let (mode, needs) = (SAMPLER_MODE.names[kind as usize], if opcode.has(COMPARES) { "needs" } else { "cannot use" });
-                    fault!(cx.out, finding.code(""), "{register} has {mode}, but `{name}` {needs} a comparison sampler");
+                    let (mode, needs) =
+                        (SAMPLER_MODE.names[kind as usize], if opcode.has(COMPARES) { "needs" } else { "cannot use" });
+                    fault!(
+                        cx.out,
+                        finding.code(""),
+                        "{register} has {mode}, but `{name}` {needs} a comparison sampler"
+                    );
                 }
             } else if dimensions >> kind & 1 == 0 {
                 fault!(cx.out, finding, "`{name}` cannot use {register}, which is a {declared}");
             } else if let Some((named, _)) = instruction.extensions.shape.filter(|shape| shape.0 != kind) {
-                fault!(cx.out, finding, "`{name}` calls {register} a {}, but it is a {declared}", dimension_name(named));
+                fault!(
+                    cx.out,
+                    finding,
+                    "`{name}` calls {register} a {}, but it is a {declared}",
+                    dimension_name(named)
+                );
             } else if opcode.has(ATOMIC) && kind < RAW && !matches!(binding.detail, SINT | UINT) {
                 fault!(cx.out, finding.code("E9008"), "`{name}` needs a UAV of sint or uint, which {register} is not");
             } else if matches!(opcode.code, sm4::COUNTER_ALLOCATE | sm4::COUNTER_CONSUME)

@@ -84,7 +84,13 @@ impl Io {
         *self = Io { arrays: std::mem::take(&mut self.arrays), ..Io::default() };
     }
 
-    pub(super) fn declare(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, layout: &Layout, stage: &mut Settings) {
+    pub(super) fn declare(
+        &mut self,
+        cx: &mut Context<'_, '_>,
+        instruction: &Instruction,
+        layout: &Layout,
+        stage: &mut Settings,
+    ) {
         let (operand, site) = (&instruction.operands[0], instruction.site);
         let Some(row) = row(operand.reg) else { return self.declare_single(cx, site, operand.reg) };
         let (number, mask) = (operand.index[operand.last()] as usize, operand.touches(XYZW));
@@ -93,9 +99,17 @@ impl Io {
             self.files[row].ranged = [0; IO_REGISTERS];
         }
         let file = &mut self.files[row];
-        let earlier = if operand.reg == Reg::Output { &mut self.outputs[self.stream][number] } else { &mut file.declared[number] };
+        let earlier = if operand.reg == Reg::Output {
+            &mut self.outputs[self.stream][number]
+        } else {
+            &mut file.declared[number]
+        };
         if *earlier & mask != 0 {
-            cx.duplicate(site, None, format_args!("{}.{}", Name(operand.reg, number as u32), Components(*earlier & mask)));
+            cx.duplicate(
+                site,
+                None,
+                format_args!("{}.{}", Name(operand.reg, number as u32), Components(*earlier & mask)),
+            );
         }
         if operand.reg == Reg::Output {
             stage.count_outputs(cx, (mask & !*earlier).count_ones());
@@ -113,7 +127,13 @@ impl Io {
             _ => Side::Patch,
         };
         let system_value = instruction.values.first().map(|&token| SYSTEM_VALUE.of_word(token));
-        let is_integer = layout.compare(cx, instruction, side, self.stream, system_value.filter(|&value| SYSTEM_VALUE.name(value).is_some()));
+        let is_integer = layout.compare(
+            cx,
+            instruction,
+            side,
+            self.stream,
+            system_value.filter(|&value| SYSTEM_VALUE.name(value).is_some()),
+        );
         let has_mode = instruction.opcode.fields.first().is_some_and(|field| field.noun == INTERPOLATION.noun);
         if has_mode && cx.profile.is(PS) {
             self.check_interpolation(cx, instruction, number, is_integer);
@@ -130,7 +150,13 @@ impl Io {
         self.singles |= regs(&[reg]);
     }
 
-    fn check_interpolation(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, number: usize, is_integer: bool) {
+    fn check_interpolation(
+        &mut self,
+        cx: &mut Context<'_, '_>,
+        instruction: &Instruction,
+        number: usize,
+        is_integer: bool,
+    ) {
         let mode = GENERATED_INTERPOLATION.value(instruction);
         let Some(name) = INTERPOLATION.name(mode) else { return };
         // A generated value, such as `is_front_face`, is constant wherever it is packed.
@@ -139,10 +165,18 @@ impl Io {
         }
         let earlier = std::mem::replace(&mut self.interpolation[number], mode as u8);
         if is_integer && mode as u8 != CONSTANT {
-            fault!(cx.out, INTERPOLATION_RULE.at(instruction), "v{number} holds an integer, so it must be `constant`, not `{name}`");
+            fault!(
+                cx.out,
+                INTERPOLATION_RULE.at(instruction),
+                "v{number} holds an integer, so it must be `constant`, not `{name}`"
+            );
         } else if earlier != 0 && earlier != mode as u8 {
             let earlier = INTERPOLATION.names[usize::from(earlier)];
-            fault!(cx.out, INTERPOLATION_RULE.at(instruction), "v{number} is `{name}` here, but `{earlier}` in its other components");
+            fault!(
+                cx.out,
+                INTERPOLATION_RULE.at(instruction),
+                "v{number} is `{name}` here, but `{earlier}` in its other components"
+            );
         }
     }
 
@@ -167,7 +201,11 @@ impl Io {
 
     pub(super) fn check_use(&mut self, cx: &mut Context<'_, '_>, place: Place, operand: &Operand) {
         let reg = operand.reg;
-        let declaration = if reg.is(DEPTHS | regs(&[Reg::Output, Reg::CoverageOut, Reg::StencilRef])) { "dcl_output" } else { "dcl_input" };
+        let declaration = if reg.is(DEPTHS | regs(&[Reg::Output, Reg::CoverageOut, Reg::StencilRef])) {
+            "dcl_output"
+        } else {
+            "dcl_input"
+        };
         let Some(row) = row(reg) else {
             if !reg.is(self.singles) {
                 cx.undeclared(place, reg.name(), declaration);
@@ -176,13 +214,28 @@ impl Io {
             return;
         };
         let (file, number) = (&mut self.files[row], operand.index[operand.last()]);
-        if operand.index_count == 2 && operand.relative[0] == 0 && file.vertices != 0 && operand.number() >= file.vertices {
-            fault!(cx.out, REGISTER_RANGE.at(place), "vertex {} is read, but there are {}", operand.number(), file.vertices);
+        if operand.index_count == 2
+            && operand.relative[0] == 0
+            && file.vertices != 0
+            && operand.number() >= file.vertices
+        {
+            fault!(
+                cx.out,
+                REGISTER_RANGE.at(place),
+                "vertex {} is read, but there are {}",
+                operand.number(),
+                file.vertices
+            );
         }
         if operand.relative[operand.last()] != 0 {
             // The constant part of the index need not lie in the range; only the sum must.
             if file.ranged == [0; IO_REGISTERS] && !cx.lost_declaration {
-                fault!(cx.out, INDEX_RANGE.at(place).code("E9015"), "`{}` is indexed, but has no `dcl_indexrange`", reg.name());
+                fault!(
+                    cx.out,
+                    INDEX_RANGE.at(place).code("E9015"),
+                    "`{}` is indexed, but has no `dcl_indexrange`",
+                    reg.name()
+                );
             }
             return;
         }

@@ -127,7 +127,9 @@ impl Checker {
             let place = Place::Operand(instruction.site, position);
             self.check_use(cx, place, operand);
             if operand.is_relative() {
-                (0..3).filter_map(|index| instruction.address(operand, index)).for_each(|address| self.check_use(cx, place, address));
+                (0..3)
+                    .filter_map(|index| instruction.address(operand, index))
+                    .for_each(|address| self.check_use(cx, place, address));
             }
         }
         match opcode.kind {
@@ -174,7 +176,11 @@ impl Checker {
                 let count = instruction.values[0];
                 match self.temps_site.replace(instruction.site) {
                     Some(first) => {
-                        fault!(cx.out, DUPLICATE.at(instruction).related(first, "the first"), "this is a second `dcl_temps`");
+                        fault!(
+                            cx.out,
+                            DUPLICATE.at(instruction).related(first, "the first"),
+                            "this is a second `dcl_temps`"
+                        );
                     }
                     None => self.reserve(cx, instruction, count),
                 }
@@ -183,7 +189,11 @@ impl Checker {
             _ => {
                 match (declaration, &instruction.values[..]) {
                     (Declaration::IndexableTemp, &[number, size, width]) if size == 0 || !(1..=4).contains(&width) => {
-                        fault!(cx.out, TEMP_STORAGE.at(instruction), "x{number} cannot have {size} elements of {width} components");
+                        fault!(
+                            cx.out,
+                            TEMP_STORAGE.at(instruction),
+                            "x{number} cannot have {size} elements of {width} components"
+                        );
                     }
                     (Declaration::IndexableTemp, &[_, size, _]) => self.reserve(cx, instruction, size),
                     (Declaration::Raw | Declaration::Structured, _) if cx.profile.is(SM4 & !CS) => {
@@ -201,7 +211,12 @@ impl Checker {
         let (before, limit) = (self.storage, u64::from(limits::TEMPS));
         self.storage += u64::from(vectors);
         if before <= limit && self.storage > limit {
-            fault!(cx.out, TEMP_STORAGE.at(instruction), "this brings the temporaries to {} vectors, but the limit is {limit}", self.storage);
+            fault!(
+                cx.out,
+                TEMP_STORAGE.at(instruction),
+                "this brings the temporaries to {} vectors, but the limit is {limit}",
+                self.storage
+            );
         }
     }
 
@@ -209,7 +224,13 @@ impl Checker {
         if (self.stage.global_flags() | self.excused_flags) & flag == 0 && !cx.lost_declaration {
             self.excused_flags |= flag;
             let name = crate::tables::fields::GLOBAL_FLAG_NAMES[flag.trailing_zeros() as usize];
-            fault!(cx.out, GLOBAL_FLAG.at(instruction), "`{}` needs `dcl_globalFlags {name}` in {}", instruction.name(), cx.profile.name);
+            fault!(
+                cx.out,
+                GLOBAL_FLAG.at(instruction),
+                "`{}` needs `dcl_globalFlags {name}` in {}",
+                instruction.name(),
+                cx.profile.name
+            );
         }
     }
 
@@ -224,11 +245,14 @@ impl Checker {
 }
 
 fn check_sync(cx: &mut Context<'_, '_>, instruction: &Instruction) {
-    let [global, group, shared, threads] = [SYNC_GLOBAL, SYNC_GROUP, SYNC_SHARED, SYNC_THREADS].map(|flag| flag.value(instruction) != 0);
+    let [global, group, shared, threads] =
+        [SYNC_GLOBAL, SYNC_GROUP, SYNC_SHARED, SYNC_THREADS].map(|flag| flag.value(instruction) != 0);
     let problem = match () {
         () if !(global || group || shared) => "fences no memory",
         () if global && group => "has both `_uglobal` and `_ugroup`",
-        () if (group || shared || threads) && !cx.profile.is(CS) => "refers to a thread group, which only a compute shader has",
+        () if (group || shared || threads) && !cx.profile.is(CS) => {
+            "refers to a thread group, which only a compute shader has"
+        }
         () => return,
     };
     fault!(cx.out, SYNC.at(instruction), "this `sync` {problem}");

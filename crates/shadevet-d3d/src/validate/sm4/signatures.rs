@@ -115,12 +115,22 @@ impl Layout {
             for (position, element) in signature.elements().enumerate() {
                 if let Err(problem) = self.place(cx, side, &element) {
                     self.is_damaged[side as usize] = true;
-                    fault!(cx.out, SIGNATURE.at(Place::Byte(element.offset)), "the {} {element} {problem}", side.noun());
+                    fault!(
+                        cx.out,
+                        SIGNATURE.at(Place::Byte(element.offset)),
+                        "the {} {element} {problem}",
+                        side.noun()
+                    );
                     continue;
                 }
                 self.check_system_value(cx, side, &element, &mut distances[element.stream as usize]);
                 if signature.elements().take(position).any(|earlier| earlier.has_semantic_of(&element)) {
-                    fault!(cx.out, SIGNATURE.at(Place::Byte(element.offset)), "two {} elements are called {element}", side.noun());
+                    fault!(
+                        cx.out,
+                        SIGNATURE.at(Place::Byte(element.offset)),
+                        "two {} elements are called {element}",
+                        side.noun()
+                    );
                 }
             }
         }
@@ -153,7 +163,10 @@ impl Layout {
         }
         let register = &mut self.tables[table(side, stream as usize)][number as usize];
         if register.mask & mask != 0 {
-            return Err(format!("shares .{} of register {number} with another element", Components(register.mask & mask)));
+            return Err(format!(
+                "shares .{} of register {number} with another element",
+                Components(register.mask & mask)
+            ));
         }
         register.mask |= mask;
         register.integers |= if component_type == FLOAT { 0 } else { mask };
@@ -166,12 +179,20 @@ impl Layout {
     fn check_system_value(&mut self, cx: &mut Context<'_, '_>, side: Side, element: &Element<'_>, distances: &mut u32) {
         let (value, noun, profile) = (element.system_value as usize, side.noun(), cx.profile);
         let finding = SYSTEM_VALUE_USE.at(Place::Byte(element.offset));
-        if value == 0 || side == Side::Output && profile.is(PS) && PIXEL_OUTPUTS.contains(&value) || value == INNER_COVERAGE {
+        if value == 0
+            || side == Side::Output && profile.is(PS) && PIXEL_OUTPUTS.contains(&value)
+            || value == INNER_COVERAGE
+        {
             return;
         }
         let Some(rules) = SYSTEM_VALUES.get(value - 1) else {
             self.is_damaged[side as usize] = true;
-            return fault!(cx.out, finding, "the {noun} {element} has system value {value}, which {} does not have", profile.name);
+            return fault!(
+                cx.out,
+                finding,
+                "the {noun} {element} has system value {value}, which {} does not have",
+                profile.name
+            );
         };
         let (name, components) = (SIGNATURE_VALUES[value], element.mask.count_ones());
         if !profile.is(rules.scopes[side as usize]) {
@@ -181,14 +202,24 @@ impl Layout {
             self.factors[factor] += 1;
         }
         if rules.is_float != (element.component_type == FLOAT) {
-            let (found, expected) = (COMPONENT_TYPES[element.component_type as usize], if rules.is_float { "float" } else { "an integer" });
+            let (found, expected) =
+                (COMPONENT_TYPES[element.component_type as usize], if rules.is_float { "float" } else { "an integer" });
             fault!(cx.out, finding, "{element} ({name}) is {found}, but must be {expected}");
         } else if rules.components != 0 && components != rules.components {
-            fault!(cx.out, finding, "{element} ({name}) has {components} component(s), but must have {}", rules.components);
+            fault!(
+                cx.out,
+                finding,
+                "{element} ({name}) has {components} component(s), but must have {}",
+                rules.components
+            );
         } else if matches!(value, CLIP_DISTANCE | CULL_DISTANCE) {
             let before = std::mem::replace(distances, *distances + components);
             if before <= CLIP_AND_CULL_DISTANCES && *distances > CLIP_AND_CULL_DISTANCES {
-                fault!(cx.out, finding, "{element} makes {distances} clip and cull distances, but the limit is {CLIP_AND_CULL_DISTANCES}");
+                fault!(
+                    cx.out,
+                    finding,
+                    "{element} makes {distances} clip and cull distances, but the limit is {CLIP_AND_CULL_DISTANCES}"
+                );
             }
         }
     }
@@ -217,10 +248,20 @@ impl Layout {
         let listed = register.system_values[mask.trailing_zeros() as usize];
         if mask & !register.mask != 0 {
             let finding = finding.code(if register.mask == 0 { "E1005" } else { "E1010" });
-            fault!(cx.out, finding, "{name}.{} is declared, but is not in the {noun} signature", Components(mask & !register.mask));
+            fault!(
+                cx.out,
+                finding,
+                "{name}.{} is declared, but is not in the {noun} signature",
+                Components(mask & !register.mask)
+            );
         } else if let Some(declared) = system_value.filter(|&declared| signature_value(declared) != listed.into()) {
-            let (declared, listed) = (SYSTEM_VALUE.names[declared as usize], SIGNATURE_VALUES.get(usize::from(listed)).unwrap_or(&"?"));
-            fault!(cx.out, finding.code("E9022"), "{name} is declared as {declared}, but is {listed} in the {noun} signature");
+            let (declared, listed) =
+                (SYSTEM_VALUE.names[declared as usize], SIGNATURE_VALUES.get(usize::from(listed)).unwrap_or(&"?"));
+            fault!(
+                cx.out,
+                finding.code("E9022"),
+                "{name} is declared as {declared}, but is {listed} in the {noun} signature"
+            );
         }
         register.integers & mask != 0
     }

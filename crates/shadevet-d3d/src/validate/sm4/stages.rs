@@ -84,12 +84,15 @@ impl Settings {
     pub(super) fn vertices(&self, setting: Setting) -> Option<(Site, u32)> {
         let Some((site, primitive)) = self.get(Setting::InputPrimitive) else { return self.get(setting) };
         PRIMITIVE.name(primitive)?;
-        Some((site, match primitive {
-            1..=3 => primitive,
-            6 => 4,
-            7 => 6,
-            patch => patch - 7,
-        }))
+        Some((
+            site,
+            match primitive {
+                1..=3 => primitive,
+                6 => 4,
+                7 => 6,
+                patch => patch - 7,
+            },
+        ))
     }
 
     pub(super) fn enter_phase(&mut self) {
@@ -99,14 +102,19 @@ impl Settings {
     pub(super) fn enter_stream(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction) {
         let Stream { is_declared, topology, scalars, .. } = self.streams[self.stream];
         if !is_declared && (topology.is_some() || scalars > 0) {
-            fault!(cx.out, GEOMETRY.at(instruction), "the first `dcl_stream` must come before the outputs and the topology");
+            fault!(
+                cx.out,
+                GEOMETRY.at(instruction),
+                "the first `dcl_stream` must come before the outputs and the topology"
+            );
         }
         self.stream = instruction.operands[0].number() as usize;
         self.streams[self.stream].is_declared = true;
     }
 
     pub(super) fn count_outputs(&mut self, cx: &Context<'_, '_>, scalars: u32) {
-        let total = if cx.profile.is(HS_POINTS) { &mut self.point_scalars } else { &mut self.streams[self.stream].scalars };
+        let total =
+            if cx.profile.is(HS_POINTS) { &mut self.point_scalars } else { &mut self.streams[self.stream].scalars };
         *total = total.saturating_add(scalars);
     }
 
@@ -118,23 +126,37 @@ impl Settings {
             (_, [field]) => field.value(instruction),
             _ => instruction.values[0],
         };
-        let slot = if setting == Setting::Topology { &mut self.streams[self.stream].topology } else { &mut self.declared[setting as usize] };
+        let slot = if setting == Setting::Topology {
+            &mut self.streams[self.stream].topology
+        } else {
+            &mut self.declared[setting as usize]
+        };
         if let Some((first, _)) = slot.replace((site, value)) {
             cx.duplicate(site, Some(first), format_args!("`{name}`"));
         }
         let (rule, range) = match setting {
             Setting::MaxVertices => (&GEOMETRY, 0..=limits::GS_OUTPUT_SCALARS),
             Setting::Instances => (&GEOMETRY, 1..=limits::GS_INSTANCES),
-            Setting::InputPoints => (&TESSELLATION, u32::from(cx.profile.stage == Stage::Hull)..=limits::CONTROL_POINTS),
+            Setting::InputPoints => {
+                (&TESSELLATION, u32::from(cx.profile.stage == Stage::Hull)..=limits::CONTROL_POINTS)
+            }
             Setting::OutputPoints => (&TESSELLATION, 0..=limits::CONTROL_POINTS),
             Setting::PhaseInstances => (&TESSELLATION, 1..=u32::MAX),
             Setting::ThreadGroup => return check_thread_group(cx, instruction),
             Setting::MaxFactor if !(1.0..=limits::TESSELLATION_FACTOR).contains(&f32::from_bits(value)) => {
                 let (factor, limit) = (f32::from_bits(value), limits::TESSELLATION_FACTOR);
-                return fault!(cx.out, TESSELLATION.at(site), "the largest factor is {factor}, but must be from 1 to {limit}");
+                return fault!(
+                    cx.out,
+                    TESSELLATION.at(site),
+                    "the largest factor is {factor}, but must be from 1 to {limit}"
+                );
             }
             Setting::GlobalFlags if value >> GLOBAL_FLAG_NAMES.len() != 0 => {
-                return fault!(cx.out, UNKNOWN_VALUE.at(site).code("E9027"), "the global flags {value:#x} have a bit with no meaning");
+                return fault!(
+                    cx.out,
+                    UNKNOWN_VALUE.at(site).code("E9027"),
+                    "the global flags {value:#x} have a bit with no meaning"
+                );
             }
             _ => return,
         };
@@ -166,7 +188,12 @@ impl Settings {
             let row = sm4::OPCODES.iter().find(|row| row.kind == Kind::Declare(Declaration::Setting(setting)));
             if let Some(row) = row.filter(|_| !cx.lost_declaration) {
                 let stage = cx.profile.stage.noun();
-                fault!(cx.out, MISSING.at(Place::Program).code(code), "a {stage} shader needs `{}`, but this one has none", row.name);
+                fault!(
+                    cx.out,
+                    MISSING.at(Place::Program).code(code),
+                    "a {stage} shader needs `{}`, but this one has none",
+                    row.name
+                );
             }
         }
         match cx.profile.stage {
@@ -180,7 +207,11 @@ impl Settings {
         for stream in &self.streams {
             match (stream.topology, stream.first_emit) {
                 (None, Some(emit)) if !cx.lost_declaration => {
-                    fault!(cx.out, MISSING.at(emit).code("E9019"), "the shader emits, but has no `dcl_outputtopology` for it");
+                    fault!(
+                        cx.out,
+                        MISSING.at(emit).code("E9019"),
+                        "the shader emits, but has no `dcl_outputtopology` for it"
+                    );
                 }
                 (Some((site, topology)), _) if has_several && topology != POINT_LIST => {
                     fault!(cx.out, GEOMETRY.at(site), "with several streams, each must be a pointlist");
@@ -188,20 +219,31 @@ impl Settings {
                 _ => {}
             }
         }
-        let (limit, scalars) = (limits::GS_OUTPUT_SCALARS, self.streams.iter().fold(0, |most, stream| stream.scalars.max(most)));
+        let (limit, scalars) =
+            (limits::GS_OUTPUT_SCALARS, self.streams.iter().fold(0, |most, stream| stream.scalars.max(most)));
         if let Some((site, vertices)) = self.get(Setting::MaxVertices).filter(|&(_, vertices)| vertices <= limit)
             && vertices * scalars > limit
         {
             let total = vertices * scalars;
-            fault!(cx.out, GEOMETRY.at(site), "{vertices} vertices of {scalars} scalars are {total}, but the limit is {limit}");
+            fault!(
+                cx.out,
+                GEOMETRY.at(site),
+                "{vertices} vertices of {scalars} scalars are {total}, but the limit is {limit}"
+            );
         }
     }
 
     fn finish_tessellation(&self, cx: &mut Context<'_, '_>, layout: &Layout) {
-        if let Some((site, points)) = self.get(Setting::OutputPoints).filter(|&(_, points)| points <= limits::CONTROL_POINTS) {
+        if let Some((site, points)) =
+            self.get(Setting::OutputPoints).filter(|&(_, points)| points <= limits::CONTROL_POINTS)
+        {
             let (total, limit) = (points.saturating_mul(self.point_scalars), limits::CONTROL_POINT_SCALARS);
             if total > limit {
-                fault!(cx.out, TESSELLATION.at(site), "the control points hold {total} scalars, but the limit is {limit}");
+                fault!(
+                    cx.out,
+                    TESSELLATION.at(site),
+                    "the control points hold {total} scalars, but the limit is {limit}"
+                );
             }
         }
         let Some((domain_site, domain)) = self.get(Setting::Domain) else { return };
@@ -214,9 +256,14 @@ impl Settings {
         }
         let expected = FACTORS[domain as usize - 1];
         if layout.factors().is_some_and(|found| found != expected) {
-            let needs = ["a detail and a density factor", "3 edge factors and 1 inside", "4 edge factors and 2 inside"][domain as usize - 1];
+            let needs = ["a detail and a density factor", "3 edge factors and 1 inside", "4 edge factors and 2 inside"]
+                [domain as usize - 1];
             let finding = SYSTEM_VALUE_USE.at(domain_site);
-            fault!(cx.out, finding, "{domain_name} needs exactly {needs}, which the patch-constant signature does not have");
+            fault!(
+                cx.out,
+                finding,
+                "{domain_name} needs exactly {needs}, which the patch-constant signature does not have"
+            );
         }
     }
 }
@@ -226,8 +273,17 @@ fn check_thread_group(cx: &mut Context<'_, '_>, instruction: &Instruction) {
     let (profile, threads) = (cx.profile, u128::from(x) * u128::from(y) * u128::from(z));
     let limit = if profile.is(SM4) { limits::CS_4_THREADS } else { limits::THREADS };
     if !(1..=limit.into()).contains(&threads) {
-        fault!(cx.out, THREAD_GROUP.at(instruction), "the group has {threads} threads, but {profile} allows 1 to {limit}");
+        fault!(
+            cx.out,
+            THREAD_GROUP.at(instruction),
+            "the group has {threads} threads, but {profile} allows 1 to {limit}"
+        );
     } else if z > limits::THREADS_Z {
-        fault!(cx.out, THREAD_GROUP.at(instruction), "the group has {z} threads along z, but the limit is {}", limits::THREADS_Z);
+        fault!(
+            cx.out,
+            THREAD_GROUP.at(instruction),
+            "the group has {z} threads along z, but the limit is {}",
+            limits::THREADS_Z
+        );
     }
 }
