@@ -34,6 +34,10 @@ enum Command {
     Dis(commands::dis::Arguments),
     /// Assemble SPIR-V text into a module
     As(commands::assemble::Arguments),
+    /// Print a ReShade effect's techniques, uniforms, textures and entry points as JSON
+    Reflect(commands::reflect::Arguments),
+    /// Compile a ReShade effect to SPIR-V, one module for each entry point
+    Compile(commands::compile::Arguments),
     /// Stand in for spirv-val, as the program also does when it is linked under that name
     #[command(long_about = None)]
     SpirvVal(Box<commands::spirv_val::Arguments>),
@@ -53,6 +57,8 @@ fn main() -> ExitCode {
         Command::Rules(arguments) => commands::rules::run(&arguments),
         Command::Dis(arguments) => commands::dis::run(&arguments),
         Command::As(arguments) => commands::assemble::run(&arguments),
+        Command::Reflect(arguments) => commands::reflect::run(&arguments),
+        Command::Compile(arguments) => commands::compile::run(&arguments),
         Command::SpirvVal(arguments) => Ok(commands::spirv_val::run(&arguments)),
         Command::Completions(arguments) => commands::completions::run(&arguments),
     };

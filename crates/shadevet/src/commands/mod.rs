@@ -1,8 +1,10 @@
 //! The subcommands other than `check`.
 
 pub(crate) mod assemble;
+pub(crate) mod compile;
 pub(crate) mod completions;
 pub(crate) mod dis;
 pub(crate) mod explain;
+pub(crate) mod reflect;
 pub(crate) mod rules;
 pub(crate) mod spirv_val;

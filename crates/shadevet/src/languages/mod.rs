@@ -2,6 +2,7 @@
 //! [`Languages::all`].
 
 mod d3d;
+pub(crate) mod fx;
 pub(crate) mod spirv;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -47,13 +48,15 @@ pub(crate) struct Languages {
     #[command(flatten)]
     spirv: spirv::Flags,
     #[command(flatten)]
+    fx: fx::Flags,
+    #[command(flatten)]
     d3d: d3d::Flags,
 }
 
 impl Languages {
     /// In the order in which they are offered a file.
     pub(crate) fn all(&self) -> Vec<&dyn Frontend> {
-        vec![&self.spirv, &self.d3d]
+        vec![&self.spirv, &self.fx, &self.d3d]
     }
 }
 

@@ -1,0 +1,352 @@
+//! Calls, and the choice among overloads.
+
+use std::cmp::Ordering;
+
+use super::hazards::{OPAQUE_VALUE, PRIVATE_ATOMIC, RECURSION, VARIABLE_OFFSET};
+use super::symbols::{Entry, Path, Symbol};
+use super::{Checker, Operand, Parsed};
+use crate::finding::SPEC;
+use crate::intrinsics::{Intrinsic, Operation, Overload, Signature, Slot};
+use crate::token::Span;
+use crate::tree::{ExprId, ExprKind, FunctionId, Home, NamespaceId, Need};
+use crate::types::{Scalar, Type};
+
+shadevet_core::rules! {
+    Error NOT_CALLABLE = "fx/misused-function" {
+        "Only a function is called, only inside another function, and a function is only called. A variable hides a \
+         function of the same name, even a built-in one."
+        spec: SPEC,
+        codes: ["X3005"],
+        wrong: "float Reach(float3 v) { float length = 2; return length * length(v); }",
+        right: "float Reach(float3 v) { float scale = 2; return scale * length(v); }",
+    }
+    Error NO_OVERLOAD = "fx/no-overload" {
+        "Some overload of the function takes the arguments. Each must convert to its parameter's type."
+        spec: SPEC,
+        codes: ["X3013", "X3004"],
+        wrong: "float Mix(float a, float b) { return lerp(a, b); }",
+        right: "float Mix(float a, float b) { return lerp(a, b, 0.5); }",
+    }
+    Error AMBIGUOUS = "fx/ambiguous-call" {
+        "One overload fits a call better than all others, and a pass names a function that has no overloads."
+        spec: SPEC,
+        codes: ["X3067", "X3004"],
+        wrong: "float F(float2 v) { return 2; }\nfloat F(float3 v) { return 3; }\nfloat Main() { return F(1.0); }",
+        right: "float F(float2 v) { return 2; }\nfloat F(float3 v) { return 3; }\nfloat Main() { return F(1.0.xx); }",
+    }
+}
+
+/// How many candidates a message lists.
+const LISTED: usize = 12;
+
+/// The best overloads so far.
+struct Contest<T> {
+    /// The ranks of the best one's arguments, from high to low.
+    ranks: Vec<u32>,
+    scratch: Vec<u32>,
+    best: Option<(T, u32)>,
+    /// One that is as good as the best.
+    rival: Option<T>,
+}
+
+impl<T: Copy> Contest<T> {
+    fn new() -> Self {
+        Contest { ranks: Vec::new(), scratch: Vec::new(), best: None, rival: None }
+    }
+
+    /// `depth` is that of the candidate's namespace. Among equals the deepest wins, and at equal depth the first.
+    #[inline]
+    fn enter(&mut self, candidate: T, depth: u32, slots: &[Slot], arguments: &[Operand]) {
+        self.scratch.clear();
+        for (argument, slot) in arguments.iter().zip(slots) {
+            match argument.ty.rank(slot.ty) {
+                0 => return,
+                rank => self.scratch.push(rank),
+            }
+        }
+        self.scratch.sort_unstable_by(|a, b| b.cmp(a));
+        match self
+            .best
+            .map_or(Ordering::Greater, |(_, best_depth)| (&self.scratch, depth).cmp(&(&self.ranks, best_depth)))
+        {
+            Ordering::Greater => {
+                std::mem::swap(&mut self.ranks, &mut self.scratch);
+                (self.best, self.rival) = (Some((candidate, depth)), None);
+            }
+            Ordering::Equal => self.rival = self.rival.or(Some(candidate)),
+            Ordering::Less => {}
+        }
+    }
+}
+
+impl Checker<'_> {
+    #[cold]
+    pub(super) fn not_a_value(&mut self, path: Path) -> Operand {
+        if !self.is_doubted(path) {
+            self.report(&NOT_CALLABLE, path.span(), format!("{} is a function, not a value", self.quote(path.last)))
+                .help("call it, with brackets");
+        }
+        self.invalid(path.span())
+    }
+
+    /// From the `(` after the path, which means `entry`.
+    pub(super) fn call(&mut self, path: Path, entry: Option<Entry>) -> Parsed<Operand> {
+        // ReShade sees through a folded constant, as if it were not declared.
+        let variable = entry.filter(|entry| matches!(entry.symbol, Symbol::Variable(_)));
+        if let Some(variable) = variable {
+            self.called_variable(path, variable);
+        }
+        let start = self.arguments()?;
+        let span = self.span_from(path.span().first, path.span().anchor);
+        let result = if variable.is_none() { self.resolve(path, start, span) } else { None };
+        self.operands.truncate(start);
+        Ok(result.unwrap_or_else(|| self.invalid(span)))
+    }
+
+    #[cold]
+    fn called_variable(&mut self, path: Path, variable: Entry) {
+        if matches!(variable.symbol, Symbol::Variable(id) if self.program[id].typed.ty == Type::Unknown) {
+            return;
+        }
+        let declaration = self.place(variable.declared.at);
+        let hides = self.name_at(path.last).as_intrinsic().is_some() || self.overloads(path).next().is_some();
+        self.report(&NOT_CALLABLE, path.span(), format!("{} is a variable, not a function", self.quote(path.last)))
+            .related(declaration, "declared here")
+            .help(if hides {
+                "rename the variable, which hides the function"
+            } else {
+                "is an operator missing before `(`?"
+            });
+    }
+
+    /// The user's functions that the path can mean, with the depths of their namespaces.
+    pub(super) fn overloads(&self, path: Path) -> impl Iterator<Item = (FunctionId, u32)> {
+        self.visible(path)
+            .filter_map(|(entry, depth)| if let Symbol::Function(id) = entry.symbol { Some((id, depth)) } else { None })
+    }
+
+    fn resolve(&mut self, path: Path, start: usize, span: Span) -> Option<Operand> {
+        if self.body.is_none() {
+            self.report(&NOT_CALLABLE, span, format!("{} is called outside any function", self.quote(path.last)))
+                .help("ReShade folds no calls; write out the value, or use a macro");
+            return None;
+        }
+        // `::` before an intrinsic changes nothing.
+        let is_unqualified = path.last - path.span().first < 2;
+        let intrinsic = self.name_at(path.last).as_intrinsic().filter(|_| is_unqualified);
+        let arguments = &self.operands[start..];
+        let mut functions = Contest::new();
+        let mut is_declared = intrinsic.is_some();
+        let mut is_unsure = arguments.iter().any(|argument| argument.ty == Type::Unknown);
+        for (id, depth) in self.overloads(path) {
+            let (slots, defaults) = (&self.program[id].signature.parameters, self.program[id].defaults.len());
+            is_declared = true;
+            is_unsure |= slots.iter().any(|slot| slot.ty == Type::Unknown);
+            if (slots.len() - defaults..=slots.len()).contains(&arguments.len()) {
+                functions.enter(id, depth, slots, arguments);
+            }
+        }
+        if !is_declared {
+            self.undeclared(path, "X3004", &[]);
+            return None;
+        }
+        if is_unsure {
+            return None;
+        }
+        match (functions.best, functions.rival) {
+            (Some((id, _)), None) => return self.call_function(id, path, start, span),
+            // ReShade takes the latest of several functions without parameters.
+            (Some((id, _)), Some(_)) if self.program[id].signature.parameters.is_empty() => {
+                return self.call_function(id, path, start, span);
+            }
+            (Some((id, _)), Some(rival)) => {
+                let rivals = [id, rival].map(|id| self.signature_text(path, &self.program[id].signature));
+                return self.ambiguous(path, start, span, rivals, "X3067");
+            }
+            (None, _) => {}
+        }
+        let mut built_in = Contest::new();
+        for overload in intrinsic.map_or(&[][..], Intrinsic::overloads) {
+            if overload.signature.parameters.len() == arguments.len() {
+                built_in.enter(overload, 0, &overload.signature.parameters, arguments);
+            }
+        }
+        // Inside a namespace ReShade overlooks a tie between intrinsics, and takes the first.
+        let rival = built_in.rival.filter(|_| self.namespace == NamespaceId::GLOBAL || !path.is_plain());
+        match (built_in.best, rival) {
+            (Some((overload, _)), None) => self.call_intrinsic(overload, start, span),
+            (Some((overload, _)), Some(rival)) => {
+                let rivals = [overload, rival].map(|overload| self.signature_text(path, &overload.signature));
+                let code = if self.overloads(path).next().is_some() { "X3067" } else { "X3004" };
+                self.ambiguous(path, start, span, rivals, code)
+            }
+            (None, _) => self.no_overload(path, intrinsic, start),
+        }
+    }
+
+    fn type_list(&self, types: impl Iterator<Item = (&'static str, Type)>) -> String {
+        let described = types
+            .take(LISTED * 4)
+            .map(|(prefix, ty)| prefix.to_owned() + &self.program.describe(ty, &self.sources.names));
+        described.collect::<Vec<_>>().join(", ")
+    }
+
+    fn signature_text(&self, path: Path, signature: &Signature) -> String {
+        let direction = |slot: &Slot| {
+            if !slot.writes {
+                ""
+            } else if slot.reads {
+                "inout "
+            } else {
+                "out "
+            }
+        };
+        let parameters = self.type_list(signature.parameters.iter().map(|slot| (direction(slot), slot.ty)));
+        let result = self.program.describe(signature.result, &self.sources.names);
+        format!("{result} {}({parameters})", crate::sources::shortened(self.text_at(path.last)))
+    }
+
+    fn argument_types(&self, start: usize) -> String {
+        format!("`({})`", self.type_list(self.operands[start..].iter().map(|argument| ("", argument.ty))))
+    }
+
+    #[cold]
+    fn ambiguous(
+        &mut self,
+        path: Path,
+        start: usize,
+        span: Span,
+        rivals: [String; 2],
+        code: &'static str,
+    ) -> Option<Operand> {
+        let message =
+            format!("several overloads of {} fit {} equally well", self.quote(path.last), self.argument_types(start));
+        self.report(&AMBIGUOUS, span, message)
+            .code(code)
+            .note(format!("among them:\n{}", rivals.join("\n")))
+            .help("cast the arguments to the types of the one you mean");
+        None
+    }
+
+    #[cold]
+    fn no_overload(&mut self, path: Path, intrinsic: Option<&Intrinsic>, start: usize) -> Option<Operand> {
+        if self.is_doubted(path) {
+            return None;
+        }
+        let functions: Vec<FunctionId> = self.overloads(path).map(|(id, _)| id).take(LISTED).collect();
+        let mut candidates: Vec<String> =
+            functions.iter().rev().map(|&id| self.signature_text(path, &self.program[id].signature)).collect();
+        candidates.extend(intrinsic.map(Intrinsic::summary).unwrap_or_default());
+        let culprit = if let ([only], None) = (&functions[..], intrinsic) {
+            let mut pairs = self.operands[start..].iter().zip(&self.program[*only].signature.parameters);
+            pairs.find(|(argument, slot)| argument.ty.rank(slot.ty) == 0).map(|(argument, slot)| {
+                (
+                    self.sources.place(argument.span),
+                    format!("{} does not convert to {}", self.show(argument.ty), self.show(slot.ty)),
+                )
+            })
+        } else {
+            None
+        };
+        let message = format!("{} cannot be called with {}", self.quote(path.last), self.argument_types(start));
+        let finding = self.report(&NO_OVERLOAD, path.span(), message);
+        finding
+            .code(if functions.is_empty() { "X3004" } else { "X3013" })
+            .note(format!("candidates:\n{}", candidates.join("\n")));
+        culprit.map(|(place, message)| finding.related(place, message));
+        None
+    }
+
+    /// Converts an argument that is only read. One that is written is converted on each way, by the call.
+    fn pass_argument(&mut self, index: usize, slot: Slot) -> bool {
+        let argument = self.operands[index];
+        if !slot.writes {
+            self.operands[index] = self.narrow(argument, slot.ty);
+            return true;
+        }
+        self.check_truncation(argument, slot.ty);
+        self.check_array_conversion(argument, slot.ty);
+        self.check_writable(argument)
+    }
+
+    fn call_function(&mut self, id: FunctionId, path: Path, start: usize, span: Span) -> Option<Operand> {
+        let entry =
+            self.visible(path).find(|(entry, _)| entry.symbol == Symbol::Function(id)).map(|(entry, _)| *entry)?;
+        self.check_leak(path, entry);
+        let given = self.operands.len() - start;
+        let mut is_sound = true;
+        for index in 0..given {
+            is_sound &= self.pass_argument(start + index, self.program[id].signature.parameters[index]);
+        }
+        let function = &self.program[id];
+        let ty = function.signature.result;
+        let is_usable = |ty: Type| matches!(ty, Type::Object(_)) || !self.program.is_opaque(ty);
+        let slots = function.signature.parameters.iter().map(|slot| slot.ty);
+        if let Some(opaque) =
+            slots.filter(|&ty| !is_usable(ty)).chain(Some(ty).filter(|&ty| self.program.is_opaque(ty))).next()
+        {
+            return Some(self.refuse(
+                &OPAQUE_VALUE,
+                span,
+                ty,
+                format!("{} passes {}", self.quote(path.last), self.show(opaque)),
+            ));
+        }
+        if self.body.as_ref().is_some_and(|body| body.id == id) {
+            return Some(self.refuse(&RECURSION, span, ty, format!("{} calls itself", self.quote(path.last))));
+        }
+        self.in_body(|body| body.uses.callees.push(id));
+        let list = self.take_list(start);
+        is_sound.then(|| self.node(ExprKind::Call(id, list), ty, span))
+    }
+
+    fn call_intrinsic(&mut self, overload: &'static Overload, start: usize, span: Span) -> Option<Operand> {
+        let Overload { operation, signature } = overload;
+        let mut is_sound = true;
+        for (index, &slot) in signature.parameters.iter().enumerate() {
+            is_sound &= self.pass_argument(start + index, slot);
+        }
+        match operation {
+            Operation::Sample => self.note_need(Need::ImplicitLevel, span),
+            Operation::Derivative(_) => self.note_need(Need::Derivative, span),
+            Operation::Barrier | Operation::GroupMemoryBarrier => self.note_need(Need::Barrier, span),
+            Operation::Atomic(..) if is_sound => {
+                self.operands[start] = self.atomic_target(self.operands[start], signature.parameters[0])
+            }
+            _ => {}
+        }
+        let offset = match operation {
+            Operation::Sample | Operation::SampleLevel => self.operands.get(start + 2),
+            Operation::SampleGradient => self.operands.get(start + 4),
+            _ => None,
+        };
+        if let Some(&offset) = offset.filter(|&&offset| self.words_of(offset).is_none()) {
+            self.report(&VARIABLE_OFFSET, offset.span, "the texture offset is not a constant")
+                .note("Vulkan allows this only with the feature maintenance8; elsewhere the effect will break under ReShade")
+                .help("add the offset, divided by the texture's size, to the coordinates");
+        }
+        let list = self.take_list(start);
+        is_sound.then(|| self.node(ExprKind::Intrinsic(overload, list), signature.result, span))
+    }
+
+    fn atomic_target(&mut self, target: Operand, slot: Slot) -> Operand {
+        if slot.writes && target.ty.as_scalar().map(Scalar::widened) != slot.ty.as_scalar() {
+            let message = format!("an atomic function on {} is given {}", self.show(slot.ty), self.show(target.ty));
+            return self.refuse(&PRIVATE_ATOMIC, target.span, target.ty, message);
+        }
+        if slot.writes && !self.is_groupshared(target.id) {
+            self.hazard(&PRIVATE_ATOMIC, target.span, "the target of an atomic function is not `groupshared`");
+        }
+        target
+    }
+
+    fn is_groupshared(&self, mut place: ExprId) -> bool {
+        loop {
+            place = match self.program[place].kind {
+                ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) | ExprKind::Member(base, _) => base,
+                ExprKind::Variable(variable) => return self.program[variable].home == Home::Groupshared,
+                _ => return false,
+            };
+        }
+    }
+}

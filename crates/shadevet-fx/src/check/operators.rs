@@ -1,0 +1,389 @@
+//! What operators take and give.
+
+use super::convert::CONVERSION;
+use super::hazards::{MIXED_SHAPES, OPAQUE_VALUE, OPERAND_TYPE, SWIZZLE_STORE};
+use super::{Access, Checker, Operand};
+use crate::finding::SPEC;
+use crate::fold;
+use crate::token::{Operator, Qualifier, Span};
+use crate::tree::{ExprKind, Unary};
+use crate::types::{Numeric, Object, Scalar, Shape, Type};
+
+shadevet_core::rules! {
+    Error MISMATCH = "fx/type-mismatch" {
+        "The two sides of an assignment, a comparison or `?:` go together, and labels and pass states get what they \
+         need. A matrix is assigned only a matrix of its own shape, even by `*=`."
+        spec: SPEC,
+        codes: ["X3020"],
+        wrong: "void Scale(inout float2x2 m) { m *= 2; }",
+        right: "void Scale(inout float2x2 m) { m = m * 2; }",
+    }
+    Error NOT_NUMERIC = "fx/operand-type" {
+        "Operators work on scalars, vectors and matrices, and bitwise ones on integers."
+        spec: SPEC,
+        codes: ["X3022", "X3082"],
+        wrong: "int Low(float x) { return x & 1; }",
+        right: "int Low(float x) { return int(x) & 1; }",
+    }
+    Error NOT_WRITABLE = "fx/not-writable" {
+        "What is assigned, counted or passed as `out` is a variable or a part of one. Uniforms, constants, converted \
+         values and swizzles that repeat a component cannot be written."
+        spec: SPEC,
+        codes: ["X3025"],
+        wrong: "uniform float Gain;\nfloat Main() { Gain *= 2; return Gain; }",
+        right: "uniform float Gain;\nfloat Main() { float gain = Gain; gain *= 2; return gain; }",
+    }
+    Warning WIDENING = "fx/widening-assignment" {
+        "A vector is assigned as many components as it has. ReShade checks assignment backwards: it refuses a longer \
+         vector, and accepts a shorter one by repeating its last component."
+        spec: SPEC,
+        wrong: "void Main(float3 rgb, out float4 color) { color = rgb; }",
+        right: "void Main(float3 rgb, out float4 color) { color = float4(rgb, 1); }",
+    }
+    Warning CONST_MEMBER = "fx/const-member-written" {
+        "The members of a `const` struct are not written. ReShade does not check."
+        spec: SPEC,
+        wrong: "struct Ray { float t; };\nvoid Step(const Ray ray) { ray.t += 1; }",
+        right: "struct Ray { float t; };\nvoid Step(inout Ray ray) { ray.t += 1; }",
+    }
+}
+
+/// Whether ReShade lets the two be compared, though only one is a number.
+fn is_odd_comparison(one: Type, other: Type) -> bool {
+    one.as_scalar().is_some() && matches!(other, Type::Void | Type::String | Type::Object(Object::Texture(_)))
+}
+
+impl Checker<'_> {
+    /// The operand's numeric type. Any other is reported, as an operand of `symbol`.
+    #[inline]
+    fn numeric_operand(&mut self, operand: Operand, symbol: &str) -> Option<Numeric> {
+        match operand.ty.element() {
+            // ReShade takes an array of vectors or matrices for its element. Converting it is refused.
+            Type::Numeric(numeric) if operand.ty.length().is_none() || numeric.shape != Shape::Scalar => {
+                return Some(numeric);
+            }
+            Type::Unknown => {}
+            _ => {
+                self.report(
+                    &NOT_NUMERIC,
+                    operand.span,
+                    format!("`{symbol}` cannot be applied to {}", self.show(operand.ty)),
+                );
+            }
+        }
+        None
+    }
+
+    /// The same, for an operator on bits.
+    fn integral_operand(&mut self, operand: Operand, symbol: &str) -> Option<Numeric> {
+        if !operand.ty.is_integral() && operand.ty != Type::Unknown {
+            self.report(
+                &NOT_NUMERIC,
+                operand.span,
+                format!("`{symbol}` works on integers, but this is {}", self.show(operand.ty)),
+            )
+            .code("X3082");
+        }
+        operand.ty.element().numeric().filter(|_| operand.ty.is_integral())
+    }
+
+    pub(super) fn unary(&mut self, operator: Option<Unary>, operand: Operand, at: u32) -> Operand {
+        let span = self.span_from(at, if self.words_of(operand).is_some() { operand.span.anchor } else { at });
+        let symbol = operator.map_or("+", |operator| ["-", "!", "~"][operator as usize]);
+        let mut numeric = self.numeric_operand(operand, symbol);
+        if operator == Some(Unary::Complement) && numeric.is_some() {
+            numeric = self.integral_operand(operand, symbol);
+        }
+        let Some(mut numeric) = numeric else { return self.invalid(span) };
+        let Some(operator) = operator else { return Operand { span: Span { first: at, ..operand.span }, ..operand } };
+        if operator == Unary::Not {
+            numeric.scalar = Scalar::Bool;
+        }
+        let operand = self.convert(operand, numeric.into());
+        let Some(start) = self.words_of(operand) else {
+            self.check_bool_arithmetic(operator != Unary::Not, numeric, symbol, span);
+            return self.node(ExprKind::Unary(operator, operand.id), numeric.into(), span);
+        };
+        let result = self.program.words.len();
+        for index in start..start + numeric.shape.components() {
+            self.program.words.push(fold::unary(operator, numeric.scalar, self.program.words[index]));
+        }
+        self.constant_from(result, numeric.into(), span)
+    }
+
+    fn check_bool_arithmetic(&mut self, is_arithmetic: bool, numeric: Numeric, symbol: &str, span: Span) {
+        if is_arithmetic && numeric.scalar == Scalar::Bool {
+            self.hazard(&OPERAND_TYPE, span, format!("`{symbol}` is applied to `{numeric}`"))
+                .help("convert it to a number first");
+        }
+    }
+
+    /// `++` or `--`.
+    pub(super) fn step(&mut self, operator: Operator, place: Operand, is_postfix: bool, span: Span) -> Operand {
+        let symbol = if operator == Operator::Add { "++" } else { "--" };
+        let Some(numeric) = self.numeric_operand(place, symbol) else { return self.invalid(span) };
+        if !self.check_writable(Operand { span: Span { anchor: span.anchor, ..place.span }, ..place }) {
+            return self.invalid(span);
+        }
+        if place.ty.length().is_some() {
+            return self.refuse(&MIXED_SHAPES, span, place.ty, format!("`{symbol}` is applied to an array"));
+        }
+        self.check_bool_arithmetic(true, numeric, symbol, span);
+        let result = self.node(ExprKind::Step { place: place.id, operator, is_postfix }, place.ty, span);
+        Operand { access: if is_postfix { Access::Value } else { Access::Writable }, ..result }
+    }
+
+    pub(super) fn binary(&mut self, operator: Operator, left: Operand, right: Operand) -> Operand {
+        let span = Span { last: right.span.last, ..left.span };
+        let symbol = operator.text();
+        let types = match operator {
+            Operator::Equal | Operator::NotEqual
+                if is_odd_comparison(left.ty, right.ty) || is_odd_comparison(right.ty, left.ty) =>
+            {
+                let message = format!("{} is compared with {}", self.show(left.ty), self.show(right.ty));
+                return self.refuse(&OPAQUE_VALUE, span, Numeric::BOOL.into(), message);
+            }
+            Operator::Equal | Operator::NotEqual => self.comparable(left, right),
+            _ if operator.is_bitwise() => self.integral_operand(left, symbol).zip(self.integral_operand(right, symbol)),
+            _ => self.numeric_operand(left, symbol).zip(self.numeric_operand(right, symbol)),
+        };
+        let Some(mut common) = types.map(|(left, right)| left.merge(right)) else { return self.invalid(span) };
+        if operator.is_logical() {
+            common.scalar = Scalar::Bool;
+        } else if common.scalar == Scalar::Bool && !operator.compares() {
+            common.scalar = Scalar::Int;
+        }
+        let ty = Type::from(if operator.compares() { Scalar::Bool.with(common.shape) } else { common });
+        let (left, right) = (self.narrow(left, common.into()), self.narrow(right, common.into()));
+        if operator.is_shift() && common.scalar.is_float() && self.words_of(left).zip(self.words_of(right)).is_none() {
+            return self.refuse(&OPERAND_TYPE, span, ty, format!("`{symbol}` is applied to `{common}`"));
+        }
+        match self
+            .words_of(left)
+            .zip(self.words_of(right))
+            .and_then(|starts| self.fold_binary(operator, common, starts, span))
+        {
+            Some(result) => self.constant_from(result, ty, span),
+            None => self.node(ExprKind::Binary(operator, left.id, right.id), ty, span),
+        }
+    }
+
+    /// Where the result's words start, if there is one.
+    fn fold_binary(
+        &mut self,
+        operator: Operator,
+        common: Numeric,
+        (left, right): (usize, usize),
+        span: Span,
+    ) -> Option<usize> {
+        let result = self.program.words.len();
+        let mut mistake = None;
+        // ReShade shifts the bits of a float constant as if they were unsigned.
+        let scalar = if operator.is_shift() && common.scalar.is_float() { Scalar::Uint } else { common.scalar };
+        for component in 0..common.shape.components() {
+            let (a, b) = (self.program.words[left + component], self.program.words[right + component]);
+            let word = fold::binary(operator, scalar, a, b)?;
+            if scalar == Scalar::Bool && fold::binary(operator, scalar, a.min(1), b.min(1)) != Some(word.min(1)) {
+                mistake = Some(word.min(1));
+            }
+            self.program.words.push(word);
+        }
+        if let Some(got) = mistake {
+            self.wrong_fold(
+                span,
+                got,
+                1 - got,
+                Scalar::Bool,
+                "ReShade keeps the bits of a number that it converts to `bool`",
+            );
+        } else if scalar != common.scalar {
+            self.report(&super::convert::WRONG_FOLD, span, "ReShade shifts the bits of this float, not its value");
+        }
+        Some(result)
+    }
+
+    fn comparable(&mut self, left: Operand, right: Operand) -> Option<(Numeric, Numeric)> {
+        let types = left.ty.numeric().zip(right.ty.numeric());
+        if types.is_none() && left.ty != Type::Unknown && right.ty != Type::Unknown {
+            // Two structs pass ReShade's check, and give a value that then converts to nothing.
+            let rule = if left.ty == right.ty && left.ty.length().is_none() { &CONVERSION } else { &MISMATCH };
+            self.report(
+                rule,
+                right.span,
+                format!("{} cannot be compared with {}", self.show(left.ty), self.show(right.ty)),
+            );
+        }
+        types
+    }
+
+    /// Whether the operand can be the condition of `?:`. If not, that is reported.
+    pub(super) fn check_selector(&mut self, condition: Operand) -> bool {
+        let is_fit = condition.ty.numeric().is_some_and(|numeric| !numeric.shape.is_matrix());
+        if !is_fit && condition.ty != Type::Unknown {
+            let message =
+                format!("the condition of `?:` is a scalar or a vector, but this is {}", self.show(condition.ty));
+            self.report(&NOT_NUMERIC, condition.span, message);
+        }
+        is_fit
+    }
+
+    pub(super) fn select(&mut self, condition: Operand, yes: Operand, no: Operand) -> Operand {
+        let span = Span { last: no.span.last, ..condition.span };
+        let Some(selector) = condition.ty.numeric().filter(|_| yes.ty != Type::Unknown && no.ty != Type::Unknown)
+        else {
+            return self.invalid(span);
+        };
+        let shape = match yes.ty.element() {
+            Type::Object(object) => object.texel(),
+            element => element.numeric(),
+        };
+        if !shape.is_some_and(|arm| !arm.shape.is_matrix() || arm.shape.rows() == selector.shape.rows()) {
+            self.report(
+                &MISMATCH,
+                condition.span,
+                format!("`?:` chooses between scalars and vectors, not {}", self.show(yes.ty)),
+            )
+            .help("use `if`");
+            return self.invalid(span);
+        }
+        if yes.ty.is_object() && yes.ty == no.ty {
+            return self.refuse(
+                &OPAQUE_VALUE,
+                span,
+                yes.ty,
+                format!("`?:` chooses between two of type {}", self.show(yes.ty)),
+            );
+        }
+        let arms =
+            yes.ty.element().numeric().zip(no.ty.element().numeric()).filter(|_| yes.ty.length() == no.ty.length());
+        let Some(common) = arms.map(|(yes, no)| yes.merge(no)) else {
+            self.report(
+                &MISMATCH,
+                no.span,
+                format!("one side of `?:` is {}, but this one is {}", self.show(yes.ty), self.show(no.ty)),
+            );
+            return self.invalid(span);
+        };
+        let (yes, no) = (self.narrow(yes, common.into()), self.narrow(no, common.into()));
+        if common.shape.is_matrix() && selector.shape != Shape::Scalar {
+            return self.refuse(
+                &MIXED_SHAPES,
+                span,
+                common.into(),
+                format!("`{selector}` chooses between two of type `{common}`"),
+            );
+        }
+        let mask = if common.shape.is_matrix() { Shape::Scalar } else { common.shape };
+        let condition = self.convert(condition, Scalar::Bool.with(mask).into());
+        self.node(ExprKind::Select(condition.id, yes.id, no.id), common.into(), span)
+    }
+
+    pub(super) fn assign(&mut self, operator: Option<Operator>, place: Operand, value: Operand) -> Operand {
+        let span = Span { last: value.span.last, ..place.span };
+        if !self.check_writable(place) || place.ty == Type::Unknown {
+            return self.invalid(span);
+        }
+        // ReShade asks whether the place converts to the value.
+        if place.ty.rank(value.ty) == 0 {
+            let help = match (place.ty.numeric().map(|place| place.shape), value.ty.numeric().map(|value| value.shape))
+            {
+                (Some(Shape::Vector(kept)), Some(Shape::Vector(_))) => {
+                    Some(format!("pick the components, as with `.{}`", &"xyzw"[..kept.into()]))
+                }
+                (Some(Shape::Matrix(..)), Some(Shape::Scalar)) if let Some(operator) = operator => {
+                    Some(format!("write `m = m {} x`", operator.text()))
+                }
+                _ => self.conversion_help(value.ty, place.ty),
+            };
+            self.report(
+                &MISMATCH,
+                value.span,
+                format!("{} cannot be assigned to {}", self.show(value.ty), self.show(place.ty)),
+            )
+            .maybe_help(help);
+            return self.invalid(span);
+        }
+        if let Some(operator) = operator {
+            let symbol = format_args!("{}=", operator.text());
+            match place.ty.numeric() {
+                _ if operator.is_bitwise() && self.integral_operand(place, &symbol.to_string()).is_none() => {
+                    return self.invalid(span);
+                }
+                Some(numeric) if !(operator.is_shift() && numeric.scalar.is_float()) => {
+                    if numeric.scalar == Scalar::Bool {
+                        self.check_bool_arithmetic(!operator.is_bitwise(), numeric, &symbol.to_string(), span);
+                    }
+                }
+                _ => {
+                    return self.refuse(
+                        &OPERAND_TYPE,
+                        span,
+                        place.ty,
+                        format!("`{symbol}` is applied to {}", self.show(place.ty)),
+                    );
+                }
+            }
+        }
+        if self.program.is_opaque(place.ty) {
+            return self.refuse(&OPAQUE_VALUE, span, place.ty, format!("{} is assigned", self.show(place.ty)));
+        }
+        if (2..place.ty.components()).contains(&value.ty.components()) {
+            self.report(
+                &WIDENING,
+                value.span,
+                format!("{} is assigned to {}", self.show(value.ty), self.show(place.ty)),
+            )
+            .label("ReShade repeats its last component");
+        }
+        let value = self.narrow(value, place.ty);
+        self.node(ExprKind::Assign(operator, place.id, value.id), place.ty, span)
+    }
+
+    /// Whether the operand can be written. If not, that is reported.
+    pub(super) fn check_writable(&mut self, place: Operand) -> bool {
+        let (what, help) = match place.access {
+            Access::Writable => {
+                self.check_store(place);
+                return true;
+            }
+            _ if place.ty == Type::Unknown => return false,
+            Access::Value => ("a computed value", None),
+            Access::Converted => ("a converted value", None),
+            Access::Const => ("a constant", Some("remove `const`, or work on a copy")),
+            Access::Uniform => ("a uniform", Some("work on a local copy, or declare the global `static`")),
+            Access::Repeats => ("a swizzle that repeats a component", None),
+        };
+        self.report(&NOT_WRITABLE, place.span, format!("this is {what}, so it cannot be written")).maybe_help(help);
+        false
+    }
+
+    /// Warns of stores that ReShade should refuse or cannot compile.
+    fn check_store(&mut self, place: Operand) {
+        let mut id = place.id;
+        loop {
+            id = match self.program[id].kind {
+                ExprKind::Swizzle(base, lanes)
+                    if lanes.len() > 1
+                        && (id != place.id
+                            || self.program[base].ty.numeric().is_some_and(|of| of.shape.is_matrix())) =>
+                {
+                    let what = if id == place.id { "several elements of a matrix" } else { "part of a swizzle" };
+                    self.hazard(&SWIZZLE_STORE, place.span, format!("this writes to {what}"))
+                        .help("write the components directly");
+                    return;
+                }
+                ExprKind::Swizzle(base, _) | ExprKind::Index(base, _) | ExprKind::Member(base, _) => base,
+                ExprKind::Variable(variable) if self.program[variable].typed.qualifiers.has(Qualifier::Const) => {
+                    let name = self.quote(self.program[variable].typed.declared.at);
+                    self.report(
+                        &CONST_MEMBER,
+                        place.span,
+                        format!("this writes to a member of {name}, which is `const`"),
+                    );
+                    return;
+                }
+                _ => return,
+            };
+        }
+    }
+}

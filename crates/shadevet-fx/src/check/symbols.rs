@@ -1,0 +1,353 @@
+//! Scopes and namespaces: what a name means.
+
+use std::iter;
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::{Checker, Parsed};
+use crate::finding::SPEC;
+use crate::limits;
+use crate::names::Name;
+use crate::sources::shortened;
+use crate::token::{Kind, Punct, Span};
+use crate::tree::{Declared, ExprId, FunctionId, Namespace, NamespaceId, VariableId};
+use crate::types::StructId;
+
+shadevet_core::rules! {
+    Error UNDECLARED = "fx/undeclared-name" {
+        "A name is declared before it is used. ReShade reads an effect from top to bottom, and has no prototypes."
+        spec: SPEC,
+        codes: ["X3004", "X3501"],
+        wrong: "float Half(float value) { return valeu / 2; }",
+        right: "float Half(float value) { return value / 2; }",
+    }
+    Error REDECLARED = "fx/redeclared-name" {
+        "A scope declares a name once. A function's parameters share a scope with its body, and so does the variable \
+         of a `for` loop."
+        spec: SPEC,
+        codes: ["X3003"],
+        wrong: "uniform float Gain;\nuniform int Gain;",
+        right: "uniform float Gain;\nuniform int Steps;",
+    }
+    Warning DUPLICATE = "fx/duplicate-definition" {
+        "A constant or an overload is defined once. ReShade does not check: a later constant silently replaces the \
+         earlier, and every call of a repeated function is ambiguous."
+        spec: SPEC,
+        wrong: "static const int Taps = 3;\nstatic const int Taps = 5;",
+        right: "static const int Taps = 3;\nstatic const int WideTaps = 5;",
+    }
+    Warning LEAKED = "fx/leaked-name" {
+        "A name from another namespace is qualified. ReShade also finds it unqualified from any namespace that is \
+         nested deeper, which is an accident."
+        spec: SPEC,
+        wrong: "namespace A { static const int Taps = 3; }\nnamespace B { namespace C { uniform int Count = Taps; } }",
+        right: "namespace A { static const int Taps = 3; }\nnamespace B { namespace C { uniform int Count = A::Taps; } }",
+    }
+}
+
+/// Functions of HLSL and GLSL that ReShade lacks.
+const MISSING: &[(&str, &str)] = &[
+    ("fmod", "use the `%` operator"),
+    ("mod", "use `x - y * floor(x / y)`"),
+    ("clip", "use `if (x < 0) discard;`"),
+    ("tex2Dproj", "divide the coordinates by `w`, and use `tex2D`"),
+    ("tex2Dbias", "use `tex2Dlod`, or the sampler's `MipLODBias`"),
+    ("mix", "use `lerp`"),
+    ("fract", "use `frac`"),
+    ("inversesqrt", "use `rsqrt`"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Symbol {
+    Variable(VariableId),
+    Constant(ExprId),
+    Struct(StructId),
+    Function(FunctionId),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Entry {
+    pub(super) symbol: Symbol,
+    pub(super) declared: Declared,
+    /// 0 outside functions.
+    scope: u32,
+    /// The entry before it with the same name, counted from 1.
+    previous: u32,
+    namesakes: u32,
+}
+
+impl Entry {
+    fn is_function(&self) -> bool {
+        matches!(self.symbol, Symbol::Function(_))
+    }
+}
+
+/// A name as it is used: the tokens of `::A::B::name`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Path {
+    first: u32,
+    pub(super) last: u32,
+}
+
+impl Path {
+    pub(super) fn span(self) -> Span {
+        Span { anchor: self.first, first: self.first, last: self.last }
+    }
+
+    pub(super) fn is_plain(self) -> bool {
+        self.first == self.last
+    }
+
+    fn is_absolute(self) -> bool {
+        (self.last - self.first) % 2 == 1
+    }
+}
+
+pub(super) struct Symbols {
+    /// For each name, its latest entry, counted from 1.
+    latest: Vec<u32>,
+    entries: Vec<Entry>,
+    scope: u32,
+    namespaces: HashMap<(NamespaceId, Name), NamespaceId>,
+    /// Names that faulty code may have declared: in one function, or everywhere.
+    doubted: HashMap<Name, Option<FunctionId>>,
+}
+
+impl Symbols {
+    pub(super) fn new(names: usize) -> Self {
+        Symbols {
+            latest: vec![0; names],
+            entries: Vec::new(),
+            scope: 0,
+            namespaces: HashMap::new(),
+            doubted: HashMap::new(),
+        }
+    }
+
+    /// The entries of a name, the latest first.
+    #[inline]
+    fn named(&self, name: Name) -> impl Iterator<Item = &Entry> {
+        let entry = |number: u32| self.entries.get((number as usize).wrapping_sub(1));
+        iter::successors(self.latest.get(name.index()).and_then(|&number| entry(number)), move |later| {
+            entry(later.previous)
+        })
+    }
+
+    pub(super) fn open_scope(&mut self) {
+        self.scope += 1;
+    }
+
+    pub(super) fn close_scope(&mut self) {
+        while let Some(entry) = self.entries.pop_if(|entry| entry.scope == self.scope) {
+            self.latest[entry.declared.name.index()] = entry.previous;
+        }
+        self.scope -= 1;
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn enter_namespace(&mut self, name: Name) {
+        let (parent, namespaces) = (self.namespace, &mut self.program.namespaces);
+        self.namespace = *self.symbols.namespaces.entry((parent, name)).or_insert_with(|| {
+            namespaces.push(Namespace { name, parent, depth: namespaces[parent.0 as usize].depth + 1 });
+            NamespaceId(namespaces.len() as u32 - 1)
+        });
+    }
+
+    /// What the name at the token declares, here.
+    pub(super) fn declared(&self, at: u32) -> Declared {
+        Declared { name: self.name_at(at), namespace: self.namespace, at }
+    }
+
+    /// Adds a symbol to the current scope. A clash is reported at `span`.
+    pub(super) fn declare(&mut self, declared: Declared, symbol: Symbol, span: Span) {
+        let scope = self.symbols.scope;
+        let namesakes = self.symbols.named(declared.name).next().map_or(0, |entry| entry.namesakes);
+        if namesakes > 0 {
+            self.check_clash(declared, symbol, span);
+        }
+        if namesakes as usize == limits::NAMESAKES {
+            self.give_up(format!(
+                "{} is declared more often than the limit of {namesakes} times",
+                self.quote(declared.at)
+            ));
+            return;
+        }
+        let previous = self.symbols.latest[declared.name.index()];
+        self.symbols.entries.push(Entry { symbol, declared, scope, previous, namesakes: namesakes + 1 });
+        self.symbols.latest[declared.name.index()] = self.symbols.entries.len() as u32;
+    }
+
+    /// The entry of the current scope that a new symbol repeats.
+    fn clash(&self, declared: Declared, symbol: Symbol) -> Option<Entry> {
+        let in_scope = self.symbols.named(declared.name).take_while(|entry| entry.scope == self.symbols.scope);
+        let mut neighbours = in_scope.filter(|entry| entry.declared.namespace == self.namespace);
+        let slots = |id: FunctionId| self.program[id].signature.parameters.iter().map(|slot| slot.ty);
+        let earlier = match symbol {
+            Symbol::Function(id) => {
+                neighbours.find(|entry| matches!(entry.symbol, Symbol::Function(other) if slots(id).eq(slots(other))))
+            }
+            _ => neighbours.min_by_key(|entry| entry.is_function()),
+        };
+        earlier.copied()
+    }
+
+    fn check_clash(&mut self, declared: Declared, symbol: Symbol, span: Span) {
+        let Some(earlier) = self.clash(declared, symbol) else { return };
+        let (name, first) = (self.quote(declared.at), self.place(earlier.declared.at));
+        let is_included_twice = first.anchor.start == self.place(declared.at).anchor.start
+            && self.sources.outermost(first.anchor).start
+                == self.sources.outermost(self.place(declared.at).anchor).start;
+        let finding = match (symbol, earlier.symbol) {
+            (Symbol::Function(_), _) => {
+                self.report(&DUPLICATE, span, format!("{name} is defined again with the same parameters"))
+            }
+            (_, Symbol::Constant(_)) => {
+                self.report(&DUPLICATE, span, format!("{name} silently replaces a constant of the same name"))
+            }
+            _ => self.report(&REDECLARED, span, format!("{name} is already declared in this scope")),
+        };
+        finding.related(first, "first declared here");
+        if is_included_twice {
+            finding
+                .note("if the file is included twice: `#pragma once` works only where its path is spelt the same way");
+        }
+    }
+
+    /// The path that starts at `at`, if one does.
+    #[inline]
+    pub(super) fn path_at(&self, first: u32) -> Option<Path> {
+        let mut last = first + u32::from(self.kind_at(first) == Punct::Scope.into());
+        if self.kind_at(last) != Kind::Name {
+            return None;
+        }
+        while self.kind_at(last + 1) == Punct::Scope.into() && self.kind_at(last + 2) == Kind::Name {
+            last += 2;
+        }
+        Some(Path { first, last })
+    }
+
+    #[inline]
+    pub(super) fn path(&mut self, wanted: &str) -> Parsed<Path> {
+        let path = self.path_at(self.at);
+        self.at = path.map_or(self.at, |path| path.last + 1);
+        match path {
+            _ if self.accept(Punct::Scope) => Err(self.unexpected(&Kind::Name.wanted())),
+            Some(path) => Ok(path),
+            None => Err(self.unexpected(wanted)),
+        }
+    }
+
+    /// The namespace from which the path leads to the entry, if ReShade looks there.
+    #[inline]
+    fn root(&self, entry: &Entry, path: Path) -> Option<NamespaceId> {
+        if entry.scope > 0 {
+            return path.is_plain().then_some(self.namespace);
+        }
+        let (mut root, mut at) = (entry.declared.namespace, path.last);
+        while at >= path.first + 2 {
+            at -= 2;
+            if self.program[root].name != self.name_at(at) {
+                return None;
+            }
+            root = self.program[root].parent;
+        }
+        let from = if path.is_absolute() { NamespaceId::GLOBAL } else { self.namespace };
+        (root == from || self.program[root].depth < self.program[from].depth).then_some(root)
+    }
+
+    /// The entries that the path can mean, the latest first, each with the depth of the namespace it is found in.
+    pub(super) fn visible(&self, path: Path) -> impl Iterator<Item = (&Entry, u32)> {
+        let entries = self.symbols.named(self.name_at(path.last));
+        entries.filter_map(move |entry| Some((entry, self.program[self.root(entry, path)?].depth)))
+    }
+
+    /// What the path means. Anything else hides a function, even from an outer scope.
+    #[inline]
+    pub(super) fn find(&self, path: Path) -> Option<Entry> {
+        let mut best: Option<(&Entry, u32)> = None;
+        for (entry, depth) in self.visible(path) {
+            if entry.scope > 0 {
+                return Some(*entry);
+            }
+            if best
+                .is_none_or(|(other, other_depth)| (!entry.is_function(), depth) > (!other.is_function(), other_depth))
+            {
+                best = Some((entry, depth));
+            }
+        }
+        best.map(|(entry, _)| *entry)
+    }
+
+    /// Warns if the path reaches the entry only by accident.
+    #[inline]
+    pub(super) fn check_leak(&mut self, path: Path, entry: Entry) {
+        let Some(root) = self.root(&entry, path).filter(|&root| root != NamespaceId::GLOBAL) else { return };
+        let mut outward = iter::successors(Some(self.namespace), |&inner| Some(self.program[inner].parent));
+        if outward.find(|&outer| self.program[outer].depth <= self.program[root].depth) != Some(root) {
+            let full_name = shortened(&self.program.qualified(entry.declared, &self.sources.names));
+            let message = format!("{} is found in a namespace that does not enclose this one", self.quote(path.last));
+            self.report(&LEAKED, path.span(), message).help(format!("write `{full_name}`"));
+        }
+    }
+
+    /// Keeps quiet from now on about the names among these tokens, which may have declared them.
+    pub(super) fn doubt(&mut self, tokens: Range<u32>) {
+        let function = self.body.as_ref().map(|body| body.id);
+        for token in self.sources.tokens[tokens.start as usize..tokens.end as usize]
+            .iter()
+            .filter(|token| token.kind == Kind::Name)
+        {
+            let extent = self.symbols.doubted.entry(token.name).or_insert(function);
+            *extent = extent.and(function);
+        }
+    }
+
+    pub(super) fn is_doubted(&self, path: Path) -> bool {
+        let function = self.body.as_ref().map(|body| body.id);
+        self.symbols.doubted.get(&self.name_at(path.last)).is_some_and(|extent| extent.is_none() || *extent == function)
+    }
+
+    /// Reports a name that means nothing, once in each function. `others` are further words that would do here.
+    #[cold]
+    pub(super) fn undeclared(&mut self, path: Path, code: &'static str, others: &[&str]) {
+        if self.is_doubted(path) {
+            return;
+        }
+        if self.recovery.lost_names > 0 {
+            self.recovery.lost_names -= 1;
+            self.symbols.doubted.insert(self.name_at(path.last), None);
+            return;
+        }
+        if self.body.is_some() {
+            self.doubt(path.last..path.last + 1);
+        }
+        let (name, names) = (self.name_at(path.last), &self.sources.names);
+        let typed = names.text(name);
+        let is_called = self.kind_at(path.last + 1) == Punct::OpenParen.into();
+        let is_type = self.kind_at(path.last + 1) == Kind::Name;
+        let fits = |&name: &Name| match self.symbols.named(name).next().map(|entry| entry.symbol) {
+            Some(Symbol::Function(_)) => is_called || self.body.is_none(),
+            Some(Symbol::Struct(_)) => is_type,
+            Some(_) => !is_called && !is_type,
+            None => is_called && name.as_intrinsic().is_some() || (is_called || is_type) && name.as_type().is_some(),
+        };
+        let help = if let Some(entry) = self.symbols.named(name).find(|entry| entry.scope == 0) {
+            Some(format!("did you mean `{}`?", shortened(&self.program.qualified(entry.declared, names))))
+        } else if let Some((_, advice)) = MISSING.iter().find(|(missing, _)| is_called && *missing == typed) {
+            Some(format!("ReShade has no `{typed}`; {advice}"))
+        } else if name.as_intrinsic().is_some() {
+            Some(format!("`{typed}` is a built-in function; call it by its plain name, with brackets"))
+        } else {
+            let known = names.all().filter(fits).map(|name| names.text(name));
+            self.findings
+                .guess(typed, known.chain(others.iter().copied()))
+                .map(|guess| format!("did you mean `{guess}`?"))
+        };
+        let written: String = (path.first..=path.last).map(|index| self.text_at(index)).collect();
+        let finding = self.report(&UNDECLARED, path.span(), format!("`{}` is not declared", shortened(&written)));
+        finding.code(code);
+        finding.maybe_help(help);
+    }
+}

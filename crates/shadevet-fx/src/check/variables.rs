@@ -1,0 +1,387 @@
+//! Variables, parameters and members: their qualifiers, semantics, annotations and initializers.
+
+use super::convert::CONVERSION;
+use super::hazards::OPAQUE_VALUE;
+use super::recovery::Unit;
+use super::symbols::Symbol;
+use super::type_names::{ARRAY_LENGTH, Extent};
+use super::{Checker, Operand, Parsed};
+use crate::finding::{SPEC, counted};
+use crate::interface::{self, Annotations, Uniform};
+use crate::limits;
+use crate::names::Name;
+use crate::token::{Kind, Operator, Punct, Qualifier, Qualifiers, Span};
+use crate::tree::{ExprKind, Home, Statement, Typed, Variable, VariableId};
+use crate::types::Type;
+
+shadevet_core::rules! {
+    Error QUALIFIER = "fx/misplaced-qualifier" {
+        "A qualifier stands where it means something. `uniform`, `extern` and `groupshared` are for globals, `in` and \
+         `out` for parameters, and a global constant is `static const`."
+        spec: SPEC,
+        codes: ["X3035", "X3006", "X3007", "X3008", "X3009", "X3010", "X3046", "X3047", "X3055"],
+        wrong: "const float Pi = 3.14159;",
+        right: "static const float Pi = 3.14159;",
+    }
+    Error VARIABLE_TYPE = "fx/variable-type" {
+        "Nothing is of type `void`, and textures, samplers and storages are globals or parameters."
+        spec: SPEC,
+        codes: ["X3038"],
+        wrong: "texture Tex;\nvoid Main() { sampler Image; }",
+        right: "texture Tex;\nsampler Image { Texture = Tex; };\nvoid Main() {}",
+    }
+    Error SEMANTIC = "fx/misplaced-semantic" {
+        "A semantic belongs to a parameter, a member, a global or a function's result."
+        spec: SPEC,
+        codes: ["X3043", "X3076"],
+        wrong: "void Main(out float4 color : SV_Target) : SV_Target { color = 0; }",
+        right: "void Main(out float4 color : SV_Target) { color = 0; }",
+    }
+    Error NOT_CONSTANT = "fx/not-constant" {
+        "Initial values of globals, annotations, default arguments, properties and states are constants. ReShade folds \
+         operators, casts, constructors, swizzles and indices, but not `?:` and no call, even of an intrinsic."
+        spec: SPEC,
+        codes: ["X3011", "X3538"],
+        wrong: "static const int Quality = 2;\nstatic const int Taps = Quality > 1 ? 9 : 5;",
+        right: "static const int Quality = 2;\nstatic const int Taps = 5 + 4 * (Quality > 1);",
+    }
+    Error MISSING_PART = "fx/missing-part" {
+        "A constant has a value, a sampler or storage has a texture, and a pass has a vertex shader or else a compute \
+         shader with `DispatchSizeX` and `DispatchSizeY`."
+        spec: SPEC,
+        codes: ["X3012"],
+        wrong: "texture Tex;\nsampler Image { AddressU = WRAP; };",
+        right: "texture Tex;\nsampler Image { Texture = Tex; AddressU = WRAP; };",
+    }
+    Warning IMPLICIT_UNIFORM = "fx/implicit-uniform" {
+        "A global says whether it is `uniform` or `static`. With neither it is a uniform, and shows in ReShade's menu."
+        spec: SPEC,
+        codes: ["X5000"],
+        wrong: "float Gain = 1.0;",
+        right: "uniform float Gain = 1.0;",
+    }
+    Warning TYPED_ANNOTATION = "fx/typed-annotation" {
+        "An annotation has no type before its name. ReShade ignores one."
+        spec: SPEC,
+        codes: ["X4717"],
+        wrong: "uniform float Gain < string ui_label = \"Gain\"; >;",
+        right: "uniform float Gain < ui_label = \"Gain\"; >;",
+    }
+    Warning FLAT_INTEGER = "fx/implicitly-flat" {
+        "An integer that passes between shader stages says `nointerpolation`. ReShade adds it where it is missing."
+        spec: SPEC,
+        codes: ["X4568"],
+        wrong: "void Main(int id : TEXCOORD) {}",
+        right: "void Main(nointerpolation int id : TEXCOORD) {}",
+    }
+}
+
+/// What is being declared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Context {
+    Global,
+    Local,
+    Parameter,
+    Member,
+}
+
+/// Qualifiers, where they may not stand, and ReShade's code.
+const MISPLACED: &[(Qualifier, &[Context], &str)] = {
+    use Context::*;
+    &[
+        (Qualifier::In, &[Global, Local, Member], "X3055"),
+        (Qualifier::Out, &[Global, Local, Member], "X3055"),
+        (Qualifier::Const, &[Member], "X3035"),
+        (Qualifier::Extern, &[Local, Parameter, Member], "X3006"),
+        (Qualifier::Static, &[Parameter, Member], "X3007"),
+        (Qualifier::Uniform, &[Local, Parameter, Member], "X3047"),
+        (Qualifier::Groupshared, &[Local, Parameter, Member], "X3010"),
+    ]
+};
+
+/// Qualifiers that exclude each other, where, and ReShade's code.
+const CONFLICTS: &[(Qualifier, Qualifier, Context, &str)] = &[
+    (Qualifier::Static, Qualifier::Uniform, Context::Global, "X3007"),
+    (Qualifier::Static, Qualifier::Volatile, Context::Global, "X3008"),
+    (Qualifier::Const, Qualifier::Out, Context::Parameter, "X3046"),
+];
+
+impl Checker<'_> {
+    /// Checks the type and qualifiers of the name at `at`, and gives the type to go on with.
+    fn check_declarator(&mut self, ty: Type, qualifiers: Qualifiers, context: Context, at: u32) -> Type {
+        let noun = ["global", "local variable", "parameter", "member"][context as usize];
+        if ty == Type::Void || ty.is_object() && context == Context::Local {
+            self.report(
+                &VARIABLE_TYPE,
+                Span::at(at),
+                format!("the {noun} {} cannot be of type {}", self.quote(at), self.show(ty)),
+            );
+            return Type::Unknown;
+        }
+        if qualifiers.is_empty() {
+            return ty;
+        }
+        let misplaced = MISPLACED.iter().find(|row| qualifiers.has(row.0) && row.1.contains(&context));
+        let conflict =
+            || CONFLICTS.iter().find(|row| qualifiers.has(row.0) && qualifiers.has(row.1) && row.2 == context);
+        if let Some(&(qualifier, _, code)) = misplaced {
+            let message = format!("the {noun} {} cannot be `{}`", self.quote(at), qualifier.text());
+            self.report(&QUALIFIER, Span::at(at), message).code(code);
+        } else if let Some(&(one, other, _, code)) = conflict() {
+            let message =
+                format!("the {noun} {} cannot be both `{}` and `{}`", self.quote(at), one.text(), other.text());
+            self.report(&QUALIFIER, Span::at(at), message).code(code);
+        }
+        ty
+    }
+
+    /// A parameter or member from its name on.
+    pub(super) fn slot(&mut self, ty: Type, mut qualifiers: Qualifiers, context: Context) -> Parsed<Typed> {
+        let at = self.expect(Kind::Name)?;
+        let ty = self.check_declarator(ty, qualifiers, context, at);
+        let extent = self.extent()?;
+        if extent == Extent::Unsized {
+            self.report(&ARRAY_LENGTH, self.span_from(at, at), format!("the array {} needs a length", self.quote(at)))
+                .code("X3072");
+        }
+        let semantic = self.semantic()?;
+        let is_users = semantic.is_some_and(|name| !self.sources.names.text(name).starts_with("SV_"));
+        if is_users && ty.is_integral() && !qualifiers.has(Qualifier::Nointerpolation) {
+            qualifiers.add(Qualifier::Nointerpolation);
+            self.report(
+                &FLAT_INTEGER,
+                Span::at(at),
+                format!("{} is {}, so it is not interpolated", self.quote(at), self.show(ty)),
+            )
+            .help("declare it `nointerpolation`");
+        }
+        Ok(Typed { declared: self.declared(at), ty: extent.of(ty), qualifiers, semantic })
+    }
+
+    pub(super) fn semantic(&mut self) -> Parsed<Option<Name>> {
+        if !self.accept(Punct::Colon) {
+            return Ok(None);
+        }
+        let at = self.expect(Kind::Name)?;
+        let upper = self.text_at(at).to_ascii_uppercase();
+        Ok(Some(self.sources.names.intern(&upper)))
+    }
+
+    /// The names after a type, up to and with the `;`. Locals add their initialization to `out`.
+    pub(super) fn variables(&mut self, ty: Type, qualifiers: Qualifiers, out: &mut Vec<Statement>) -> Parsed<()> {
+        loop {
+            let (at, known) = (self.new_name()?, self.program.variables.len());
+            self.variable(ty, qualifiers, at, out)?;
+            if !self.accept(Punct::Comma) {
+                let ending = self.semicolon();
+                // What follows the name belies the type, as in `float Image { Texture = … }`.
+                if let Some(variable) = self.program.variables.get_mut(known).filter(|_| ending.is_err()) {
+                    variable.typed.ty = Type::Unknown;
+                }
+                return ending;
+            }
+            self.check_limits()?;
+        }
+    }
+
+    fn variable(&mut self, ty: Type, mut qualifiers: Qualifiers, at: u32, out: &mut Vec<Statement>) -> Parsed<()> {
+        let is_global = self.body.is_none();
+        let errors = self.findings.errors;
+        let element =
+            self.check_declarator(ty, qualifiers, if is_global { Context::Global } else { Context::Local }, at);
+        if is_global && !qualifiers.has(Qualifier::Static) && !qualifiers.has(Qualifier::Groupshared) {
+            self.check_uniform(element, qualifiers, at);
+            qualifiers.add(Qualifier::Uniform);
+        }
+        let is_sound = self.findings.errors == errors;
+        let extent = self.extent()?;
+        let mut typed =
+            Typed { declared: self.declared(at), ty: extent.of(element), qualifiers, semantic: self.semantic()? };
+        let mut annotations = Annotations::new();
+        let mut initial = None;
+        if typed.semantic.is_some() && !is_global {
+            self.report(
+                &SEMANTIC,
+                Span::at(self.at - 1),
+                format!("the local variable {} cannot have a semantic", self.quote(at)),
+            );
+        } else if typed.semantic.is_none() {
+            if is_global {
+                annotations = self.annotations()?;
+            }
+            if self.accept(Kind::Assign(None)) {
+                initial = Some(self.initializer(&mut typed, element, extent)?);
+            } else if qualifiers.has(Qualifier::Const)
+                && is_sound
+                && matches!(element, Type::Numeric(_) | Type::Struct(_))
+            {
+                self.report(&MISSING_PART, Span::at(at), format!("the constant {} has no value", self.quote(at)));
+            }
+        }
+        if extent == Extent::Unsized && initial.is_none() {
+            self.report(
+                &ARRAY_LENGTH,
+                Span::at(at),
+                format!("the array {} needs a length or an initializer", self.quote(at)),
+            )
+            .code("X3074");
+        }
+        match element {
+            Type::Object(object) if is_global => self.object(typed, object, initial.is_some(), annotations),
+            _ => {
+                self.define_variable(typed, initial, annotations, out);
+                Ok(())
+            }
+        }
+    }
+
+    fn check_uniform(&mut self, ty: Type, qualifiers: Qualifiers, at: u32) {
+        if qualifiers.has(Qualifier::Const) {
+            let message = format!("the global {} is a uniform, so it cannot be `const`", self.quote(at));
+            self.report(&QUALIFIER, Span::at(at), message).help("a global constant is `static const`");
+        } else if !qualifiers.has(Qualifier::Uniform) && !ty.is_object() && ty != Type::Unknown {
+            self.report(
+                &IMPLICIT_UNIFORM,
+                Span::at(at),
+                format!("the global {} is taken as a uniform", self.quote(at)),
+            )
+            .help("declare it `uniform`, or `static const`");
+        }
+    }
+
+    /// The value after `=`, converted. An array without a length takes the value's.
+    fn initializer(&mut self, typed: &mut Typed, element: Type, extent: Extent) -> Parsed<Operand> {
+        let value = self.assignment()?;
+        let name = typed.declared.at;
+        if typed.qualifiers.has(Qualifier::Groupshared) && self.body.is_none() {
+            self.report(
+                &QUALIFIER,
+                value.span,
+                format!("{} is `groupshared`, so it cannot have an initial value", self.quote(name)),
+            )
+            .code("X3009");
+        } else if self.body.is_none() && self.require_constant(value, "a global's initial value").is_none() {
+            return Ok(self.invalid(value.span));
+        }
+        let mut is_compatible = value.ty.rank(typed.ty) > 0;
+        if extent == Extent::Unsized && value.ty != Type::Unknown {
+            typed.ty = value.ty.length().map_or(Type::Unknown, |length| element.array(length));
+            is_compatible = value.ty.length().is_some() && value.ty.rank(typed.ty) > 0;
+        }
+        if is_compatible {
+            return Ok(self.narrow(value, typed.ty));
+        }
+        let wanted = if typed.ty == Type::Unknown { "an array".to_owned() } else { self.show(typed.ty) };
+        let message = format!("{} is {wanted}, but its value is {}", self.quote(name), self.show(value.ty));
+        let help = match (value.ty.length(), typed.ty.length()) {
+            (Some(given), Some(length)) if given != length => {
+                Some(format!("give it {}", counted(length as usize, "element")))
+            }
+            _ => self.conversion_help(value.ty, typed.ty),
+        };
+        self.report(&CONVERSION, value.span, message).maybe_help(help);
+        Ok(self.invalid(value.span))
+    }
+
+    /// `None` unless the operand is a constant, which is reported.
+    pub(super) fn require_constant(&mut self, operand: Operand, what: &str) -> Option<()> {
+        if self.words_of(operand).is_none() && operand.ty != Type::Unknown {
+            let help = match self.program[operand.id].kind {
+                ExprKind::Select(..) => "ReShade does not fold `?:`; use arithmetic on the condition, or `#if`",
+                _ => "use only literals and `static const` values, without `?:` or an integer division by zero",
+            };
+            self.report(&NOT_CONSTANT, operand.span, format!("{what} must be a constant")).help(help);
+        }
+        self.words_of(operand).map(drop)
+    }
+
+    fn define_variable(
+        &mut self,
+        mut typed: Typed,
+        initial: Option<Operand>,
+        annotations: Annotations,
+        out: &mut Vec<Statement>,
+    ) {
+        let span = Span::at(typed.declared.at);
+        if let Some(initial) = initial.filter(|_| typed.qualifiers.has(Qualifier::Const)) {
+            if self.words_of(initial).is_some()
+                && typed.ty.length().is_none_or(|length| length < limits::UNFOLDED_ARRAY_LENGTH)
+            {
+                return self.declare(typed.declared, Symbol::Constant(initial.id), span);
+            }
+            if initial.ty == Type::Unknown {
+                // It may have been meant to fold, and must not be blamed where a constant is needed.
+                typed.ty = Type::Unknown;
+            }
+        }
+        let (variable, initial) = (VariableId(self.program.variables.len() as u32), initial.map(|initial| initial.id));
+        let home = if self.body.is_some() {
+            if !self.program.is_opaque(typed.ty) {
+                out.push(Statement::Initialise(variable, initial));
+            }
+            Home::Function
+        } else if typed.qualifiers.has(Qualifier::Groupshared) {
+            Home::Groupshared
+        } else if typed.qualifiers.has(Qualifier::Static) {
+            Home::Static(initial)
+        } else {
+            if let Type::Struct(_) | Type::String = typed.ty.element() {
+                self.hazard(
+                    &OPAQUE_VALUE,
+                    span,
+                    format!("ReShade gives a uniform of type {} no room", self.show(typed.ty)),
+                );
+            }
+            let (alignment, size) = interface::layout(typed.ty);
+            let offset =
+                self.program.uniforms.last().map_or(0, |last| last.offset + last.size).next_multiple_of(alignment);
+            self.program.uniforms.push(Uniform { variable, offset, size, initial, annotations });
+            Home::Uniform(self.program.uniforms.len() as u32 - 1)
+        };
+        self.note_matrix(typed.ty, span);
+        self.add_variable(typed, home);
+    }
+
+    pub(super) fn add_variable(&mut self, typed: Typed, home: Home) -> VariableId {
+        let id = VariableId(self.program.variables.len() as u32);
+        self.program.variables.push(Variable { typed, home });
+        self.declare(typed.declared, Symbol::Variable(id), Span::at(typed.declared.at));
+        id
+    }
+
+    /// Takes `< name = value; … >`, if it is next.
+    pub(super) fn annotations(&mut self) -> Parsed<Annotations> {
+        let mut annotations = Annotations::new();
+        if !self.accept(Operator::Less) {
+            return Ok(annotations);
+        }
+        while !self.accept(Operator::Greater) {
+            let is_item = matches!(self.peek(), Kind::Name | Kind::TypeName | Kind::Assign(None))
+                || self.kind_at(self.at + 1) == Kind::Assign(None);
+            if !is_item {
+                return Err(self.unexpected("an annotation or `>`"));
+            }
+            let start = self.at;
+            self.recovering(Unit::Annotation, |this| this.annotation(&mut annotations))?;
+            if self.at == start {
+                return Err(crate::finding::Stop);
+            }
+        }
+        Ok(annotations)
+    }
+
+    fn annotation(&mut self, annotations: &mut Annotations) -> Parsed<()> {
+        if self.type_name()?.is_some() {
+            self.report(&TYPED_ANNOTATION, Span::at(self.at - 1), "ReShade ignores the type of an annotation")
+                .help("leave it out");
+        }
+        let name = self.expect(Kind::Name)?;
+        self.expect(Kind::Assign(None))?;
+        let value = self.conditional()?;
+        self.semicolon()?;
+        if self.require_constant(value, "an annotation").is_some() {
+            annotations.push((self.name_at(name), value.id));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! Checks ReShade FX effects as ReShade does, describes them, and compiles them to SPIR-V.
+//!
+//! ```
+//! use std::path::Path;
+//!
+//! use shadevet_fx::{Effect, Options, Validator};
+//!
+//! let headers = [("Common.fxh", "uniform float Gain = 1.0;")];
+//! let source = b"#include \"Common.fxh\"\nfloat Boost(float x) { return x * Gian; }";
+//! let report = Validator::new().validate(Effect::new(Path::new("Boost.fx"), source, &headers), &Options::default());
+//! assert_eq!(report.diagnostics[0].codes, ["X3004"]);
+//! assert_eq!(report.diagnostics[0].help.as_deref(), Some("did you mean `Gain`?"));
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod check;
+mod finding;
+mod fold;
+mod interface;
+mod intrinsics;
+mod lexer;
+mod limits;
+mod literal;
+mod lower;
+mod names;
+mod options;
+mod preprocess;
+mod reflect;
+mod sources;
+mod states;
+mod token;
+mod tree;
+mod types;
+mod validator;
+mod varyings;
+
+pub use options::{Effect, Files, Options};
+pub use validator::{Compilation, CompilerBug, Module, Reflection, Validator, recognise, rules};

@@ -1,0 +1,27 @@
+//! Every limit on an effect. ReShade has none of them, but no real effect comes near.
+
+/// Files that include one another.
+pub(crate) const INCLUDE_DEPTH: usize = 200;
+/// Brackets, statements, namespaces and macro calls within one another.
+pub(crate) const NESTING: usize = 500;
+/// Code after macro expansion, with the intermediate steps and every repeated inclusion.
+pub(crate) const EXPANDED_BYTES: usize = 64 << 20;
+/// An effect and all its headers together, which keeps offsets within 32 bits.
+pub(crate) const SOURCE_BYTES: usize = shadevet_core::MAX_INPUT_BYTES;
+/// Global declarations of one name, as overloads or in different namespaces. A lookup reads them all.
+pub(crate) const NAMESAKES: usize = 1024;
+/// Errors after which an effect is not read further.
+pub(crate) const ERRORS: usize = 10_000;
+/// Errors that get a "did you mean", each of which compares every name.
+pub(crate) const SUGGESTIONS: usize = 100;
+/// Scalars in all folded constants together.
+pub(crate) const CONSTANT_WORDS: usize = 64 << 20;
+/// Functions, objects, inputs and outputs, summed over the passes that reach them.
+pub(crate) const REACHED: usize = 4 << 20;
+/// SPIR-V words in all modules of one effect.
+pub(crate) const COMPILED_WORDS: usize = 64 << 20;
+
+/// The longest array that ReShade allows.
+pub(crate) const ARRAY_LENGTH: u32 = 65_536;
+/// From this length on, ReShade does not fold a `const` array.
+pub(crate) const UNFOLDED_ARRAY_LENGTH: u32 = 100;

@@ -1,0 +1,134 @@
+//! The entry point itself, which moves inputs and outputs to and from the user's function.
+
+use hashbrown::HashMap;
+use shadevet_spirv::grammar::{built_in, decoration, execution_mode, execution_model, op, storage_class};
+
+use super::builder::{self, Id};
+use super::places::Place;
+use super::types::without_bools;
+use super::{Lowered, Lowerer, Value};
+use crate::token::Qualifier;
+use crate::tree::Stage;
+use crate::types::{Numeric, Type};
+use crate::varyings::{Port, Varying};
+
+/// The variables of the interface, by direction, whether each is built in, and its number.
+type Interface = HashMap<(bool, bool, u32), Id>;
+
+impl Lowerer<'_> {
+    pub(super) fn wrapper(&mut self) -> Lowered<()> {
+        let (entry, id) = (self.entry, self.builder.id());
+        let function = &self.program[entry.function];
+        self.builder.name(id, &entry.name);
+        self.start_function(id, Type::Void, &[]);
+        self.mark_line(function.declared.at);
+        let copy = |slot: &crate::intrinsics::Slot| {
+            let zero = self.zero(slot.ty);
+            self.spill(zero, false)
+        };
+        let parameters: Vec<Place> = function.signature.parameters.iter().map(copy).collect();
+        let mut interface = Interface::new();
+        for varying in entry.varyings.iter().filter(|varying| !varying.is_output) {
+            if let Some((port, index)) = self.port(varying, &mut interface).zip(varying.parameter) {
+                let (value, target) = (self.load(&port)?, self.member(varying, &parameters[index]));
+                let value = self.convert(value, target.ty());
+                self.store(&target, value);
+            }
+        }
+
+        let pointers: Vec<Id> = parameters.iter().map(|place| self.address(place)).collect();
+        let result = self.invoke(entry.function, Vec::new(), pointers.into_iter());
+        let result = (result.ty != Type::Void).then(|| self.spill(result, false));
+        for varying in entry.varyings.iter().filter(|varying| varying.is_output) {
+            let whole = varying.parameter.map(|index| &parameters[index]).or(result.as_ref());
+            if let Some((port, whole)) = self.port(varying, &mut interface).zip(whole) {
+                let source = self.member(varying, whole);
+                let value = self.load(&source)?;
+                let value = self.outgoing(value, varying, port.ty());
+                self.store(&port, value);
+            }
+        }
+        self.end_function(Type::Void);
+        self.declare_entry(id, &interface);
+        Ok(())
+    }
+
+    fn member(&mut self, varying: &Varying, whole: &Place) -> Place {
+        varying.member.map_or(whole.clone(), |index| whole.clone().part(self.uint(index), varying.typed.ty))
+    }
+
+    /// A position that lacks components gets 0 for them, and 1 for `w`.
+    fn outgoing(&mut self, value: Value, varying: &Varying, ty: Type) -> Value {
+        let given = value.ty.components() as u32;
+        if !matches!(varying.port, Port::BuiltIn(port) if port.spirv == built_in::Position) || given == 4 {
+            return self.convert(value, ty);
+        }
+        self.by_parts(ty, |this, index, float| {
+            let component = if index < given {
+                this.extract(value, index)
+            } else {
+                this.filled(Numeric::FLOAT, f32::from(index == 3))
+            };
+            this.convert(component, float)
+        })
+    }
+
+    /// The variable for an input or output, unless the stage has none. Inputs with one semantic share it.
+    fn port(&mut self, varying: &Varying, interface: &mut Interface) -> Option<Place> {
+        let class = if varying.is_output { storage_class::Output } else { storage_class::Input };
+        let (ty, placement) = match varying.port {
+            Port::BuiltIn(port) => (port.ty.into(), [decoration::BuiltIn, port.spirv]),
+            Port::Location(location) => (without_bools(varying.typed.ty), [decoration::Location, location]),
+            Port::Nowhere => return None,
+        };
+        let is_built_in = placement[0] == decoration::BuiltIn;
+        let variable = *interface.entry((varying.is_output, is_built_in, placement[1])).or_insert_with(|| {
+            let pointee = self.type_id(ty);
+            let variable = self.builder.global(class, pointee, None);
+            self.builder.decorate(variable, &placement);
+            self.builder
+                .name(variable, self.sources.names.text(varying.typed.semantic.unwrap_or(varying.typed.declared.name)));
+            self.mark_precision(variable, ty);
+            // Only what passes from the vertex to the pixel shader is interpolated.
+            if !is_built_in && varying.is_output == (self.entry.stage == Stage::Vertex) {
+                self.interpolate(variable, varying);
+            }
+            variable
+        });
+        Some(Place::new(variable, class, ty))
+    }
+
+    fn interpolate(&mut self, variable: Id, varying: &Varying) {
+        let has = |qualifier| varying.typed.qualifiers.has(qualifier);
+        if has(Qualifier::Nointerpolation) || varying.typed.ty.is_integral() {
+            return self.builder.decorate(variable, &[decoration::Flat]);
+        }
+        for (qualifier, decoration) in
+            [(Qualifier::Noperspective, decoration::NoPerspective), (Qualifier::Centroid, decoration::Centroid)]
+        {
+            if has(qualifier) {
+                self.builder.decorate(variable, &[decoration]);
+            }
+        }
+    }
+
+    fn declare_entry(&mut self, id: Id, interface: &Interface) {
+        let mut variables: Vec<Id> = interface.values().copied().collect();
+        variables.sort_unstable();
+        let model = match self.entry.stage {
+            Stage::Vertex => execution_model::Vertex,
+            Stage::Pixel => execution_model::Fragment,
+            Stage::Compute => execution_model::GLCompute,
+        };
+        let section = &mut self.builder.entry;
+        section.add(op::EntryPoint, &[&[model, id], &builder::string(&self.entry.name), &variables]);
+        match self.entry.stage {
+            Stage::Vertex => {}
+            Stage::Pixel => section.add(op::ExecutionMode, &[&[id, execution_mode::OriginUpperLeft]]),
+            Stage::Compute => section.add(op::ExecutionMode, &[&[id, execution_mode::LocalSize], &self.entry.threads]),
+        }
+        if interface.contains_key(&(true, true, built_in::FragDepth)) {
+            section.add(op::ExecutionMode, &[&[id, execution_mode::DepthReplacing]]);
+        }
+    }
+}

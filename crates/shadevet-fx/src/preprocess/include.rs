@@ -1,0 +1,228 @@
+//! Finds headers by Windows' rules: either slash, any letter case, and `..` taken without looking at the disk.
+
+use std::ffi::OsString;
+use std::io::{self, ErrorKind};
+use std::path::{self, Component, Path, PathBuf};
+
+use hashbrown::{HashMap, HashSet};
+
+use super::{Frame, Preprocessor};
+use crate::finding::{LIMIT, SPEC, Stop};
+use crate::limits;
+use crate::literal::unquoted;
+use crate::options::{Effect, Files, Options};
+use crate::sources::{EFFECT, FileId, shortened};
+use crate::token::Token;
+
+shadevet_core::rules! {
+    Error NOT_FOUND = "fx/include-not-found" {
+        "An included file is in the including file's folder, or in one given with `-I`. Backslashes and any letter \
+         case will do, as on Windows."
+        spec: SPEC,
+        wrong: "#include \"Optional.fxh\"",
+        right: "#if exists(\"Optional.fxh\")\n#include \"Optional.fxh\"\n#endif",
+    }
+    Error CYCLE = "fx/include-cycle" {
+        "No file includes itself, directly or through others. ReShade refuses that even behind an include guard."
+        spec: SPEC,
+        wrong: "#include __FILE_NAME__",
+        right: "#if 0\n#include __FILE_NAME__\n#endif",
+    }
+}
+
+/// The headers that come with ReShade.
+const STANDARD_HEADERS: &[&str] =
+    &["ReShade.fxh", "ReShadeUI.fxh", "Blending.fxh", "DrawText.fxh", "Macros.fxh", "TriDither.fxh"];
+
+/// What one look into a folder counts towards the limit on code, so that a flood of them ends.
+const SEARCH_COST: usize = 64;
+
+pub(super) struct Includes<'a> {
+    files: &'a dyn Files,
+    effect_path: &'a Path,
+    folders: &'a [PathBuf],
+    loaded: HashMap<PathBuf, FileId>,
+    listings: HashMap<PathBuf, Vec<OsString>>,
+    /// The keys of the files that have said `#pragma once`.
+    once: HashSet<String>,
+}
+
+impl<'a> Includes<'a> {
+    pub(super) fn new(effect: Effect<'a>, options: &'a Options) -> Self {
+        Includes {
+            files: effect.files,
+            effect_path: effect.path,
+            folders: &options.include_folders,
+            loaded: HashMap::from([(tidy(effect.path), EFFECT)]),
+            listings: HashMap::new(),
+            once: HashSet::new(),
+        }
+    }
+
+    pub(super) fn effect_key(&self) -> String {
+        root_key(self.effect_path)
+    }
+
+    pub(super) fn only_once(&mut self, key: &str) {
+        self.once.insert(key.to_owned());
+    }
+
+    fn listing(&mut self, folder: &Path) -> &[OsString] {
+        self.listings.entry(folder.to_owned()).or_insert_with(|| self.files.list(folder))
+    }
+
+    /// The path in the letter case that the disk has.
+    fn respell(&mut self, folder: &Path, written: &Path) -> Option<PathBuf> {
+        let whole = tidy(&folder.join(written));
+        let known = tidy(folder);
+        let mut path =
+            known.ancestors().find(|ancestor| whole.starts_with(ancestor)).unwrap_or(Path::new("")).to_owned();
+        for part in whole.strip_prefix(&path).ok()?.components() {
+            let Component::Normal(name) = part else {
+                path.push(part);
+                continue;
+            };
+            let lower = name.to_string_lossy().to_lowercase();
+            let is_alike =
+                |entry: &&OsString| entry.len() == name.len() && entry.to_string_lossy().to_lowercase() == lower;
+            let entry =
+                self.listing(&path).iter().filter(is_alike).min_by_key(|&entry| (entry != name, entry))?.clone();
+            path.push(entry);
+        }
+        Some(path)
+    }
+}
+
+/// Drops `.`, and each `..` with the name before it.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if tidy.file_name().is_some() => drop(tidy.pop()),
+            _ => tidy.push(part),
+        }
+    }
+    tidy
+}
+
+/// ReShade starts from absolute paths, so how the user spelt a folder must not tell files apart.
+fn root_key(path: &Path) -> String {
+    tidy(&path::absolute(path).unwrap_or_else(|_| path.to_owned())).to_string_lossy().replace('\\', "/")
+}
+
+/// What a search found: the file and its key.
+type Found = io::Result<Option<(FileId, String)>>;
+
+impl Preprocessor<'_> {
+    pub(super) fn exists(&mut self, path: Token) -> Result<bool, Stop> {
+        Ok(!matches!(self.search(path)?, Ok(None)))
+    }
+
+    /// Goes on in the file that the string names.
+    pub(super) fn include(&mut self, path: Token) -> Result<(), Stop> {
+        let name = self.written(path);
+        let is_open =
+            |this: &Self, key: &str| this.outer_frames.iter().chain([&this.frame]).any(|open| open.key == key);
+        match self.search(path)? {
+            Ok(Some((_, key))) if is_open(self, &key) => {
+                self.report(&CYCLE, path.site, format!("`{}` includes itself", shortened(&name)))
+                    .help("move what the files share into a header that includes neither");
+            }
+            Ok(Some((_, key))) if self.includes.once.contains(&key) => {}
+            Ok(Some(_)) if self.outer_frames.len() == limits::INCLUDE_DEPTH => {
+                let limit = limits::INCLUDE_DEPTH;
+                self.report(&LIMIT, path.site, format!("includes are nested deeper than the limit of {limit}"));
+                return Err(Stop);
+            }
+            Ok(Some((file, key))) => {
+                if !self.included.insert(file) {
+                    self.spend(self.sources.files[file].range.len(), path.site)?;
+                }
+                let frame = Frame::new(self.sources, file, key, Some(path.site));
+                self.outer_frames.push(std::mem::replace(&mut self.frame, frame));
+            }
+            Ok(None) => self.not_found(path, &name),
+            Err(error) => {
+                self.report(&NOT_FOUND, path.site, format!("cannot read `{}`: {error}", shortened(&name)));
+            }
+        }
+        self.findings.check_count(|| path.site.into())
+    }
+
+    fn written(&self, path: Token) -> String {
+        unquoted(self.sources.slice(path.site)).replace('\\', "/")
+    }
+
+    fn own_folder(&self) -> PathBuf {
+        self.sources.files[self.frame.file].path.parent().unwrap_or(Path::new("")).to_owned()
+    }
+
+    fn search(&mut self, path: Token) -> Result<Found, Stop> {
+        let name = self.written(path);
+        let own_folder = self.own_folder();
+        for (index, folder) in [&own_folder].into_iter().chain(self.includes.folders).enumerate() {
+            self.spend(SEARCH_COST + name.len(), path.site)?;
+            let mut file = self.load(tidy(&folder.join(&name)));
+            if matches!(file, Ok(None))
+                && let Some(respelt) = self.includes.respell(folder, Path::new(&name))
+            {
+                file = self.load(respelt);
+            }
+            if self.sources.text.len() > limits::SOURCE_BYTES {
+                return Err(self.too_much_source(path.site));
+            }
+            let key = || match self.frame.key.rsplit_once('/') {
+                Some((own_key, _)) if index == 0 => format!("{own_key}/{name}"),
+                _ => format!("{}/{name}", root_key(&Path::new(".").join(folder))),
+            };
+            if !matches!(file, Ok(None)) {
+                return Ok(file.map(|file| Some((file?, key()))));
+            }
+        }
+        Ok(Ok(None))
+    }
+
+    fn load(&mut self, path: PathBuf) -> io::Result<Option<FileId>> {
+        if let Some(&file) = self.includes.loaded.get(&path) {
+            return Ok(Some(file));
+        }
+        match self.includes.files.read(&path) {
+            // Each byte that is not UTF-8 takes three once it is stored, and offsets must fit 32 bits.
+            Ok(bytes) if bytes.len() > limits::SOURCE_BYTES / 2 => Err(ErrorKind::FileTooLarge.into()),
+            Ok(bytes) => {
+                let file = self.sources.add_file(path.clone(), &bytes, false);
+                self.includes.loaded.insert(path, file);
+                Ok(Some(file))
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn not_found(&mut self, path: Token, name: &str) {
+        let folders: Vec<PathBuf> =
+            [self.own_folder()].into_iter().chain(self.includes.folders.iter().cloned()).collect();
+        let (subfolder, file_name) = name.rsplit_once('/').unwrap_or(("", name));
+        let mut neighbours = Vec::new();
+        for folder in &folders {
+            let listing = self.includes.listing(&tidy(&folder.join(subfolder)));
+            neighbours.extend(listing.iter().filter_map(|entry| entry.to_str()).map(str::to_owned));
+        }
+        let guess =
+            self.findings.guess(file_name, neighbours.iter().map(String::as_str).filter(|near| !near.ends_with(".fx")));
+        let shown = |folder: &PathBuf| {
+            if folder.as_os_str().is_empty() { ".".to_owned() } else { folder.display().to_string() }
+        };
+        let searched: Vec<String> = folders.iter().map(shown).collect();
+        let finding = self.report(&NOT_FOUND, path.site, format!("cannot find `{}`", shortened(name)));
+        finding.note(format!("searched in {}", searched.join(", ")));
+        match STANDARD_HEADERS.iter().find(|header| header.eq_ignore_ascii_case(file_name)) {
+            Some(header) => finding.help(format!(
+                "{header} is a standard header that ReShade's installer puts in reshade-shaders/Shaders \
+                 (from crosire/reshade-shaders); pass that folder with `-I DIR`"
+            )),
+            None => finding.help("pass the folder that holds it with `-I DIR`").suggest(guess),
+        };
+    }
+}

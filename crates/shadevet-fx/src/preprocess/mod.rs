@@ -1,0 +1,240 @@
+//! The preprocessor: from an effect's files to the tokens that the parser reads.
+//!
+//! ReShade's works on text, so tokens that a macro leaves side by side run together. This one works on tokens, which
+//! keep their origin, and joins them where ReShade would.
+
+mod condition;
+mod define;
+mod directives;
+mod expand;
+mod include;
+mod predefined;
+
+use hashbrown::HashSet;
+use shadevet_core::Rule;
+
+use self::define::Macros;
+use self::directives::Conditional;
+use self::include::Includes;
+use crate::finding::{Finding, Findings, LIMIT, SPEC, Stop};
+use crate::lexer::Lexer;
+use crate::limits;
+use crate::options::{Effect, Options};
+use crate::sources::{EFFECT, FileId, Origin, Sources};
+use crate::token::{Kind, Punct, Site, Token};
+
+pub(crate) fn rules() -> impl Iterator<Item = &'static [&'static Rule]> {
+    [RULES, condition::RULES, define::RULES, directives::RULES, expand::RULES, include::RULES].into_iter()
+}
+
+shadevet_core::rules! {
+    Error UNCLOSED_STRING = "fx/unclosed-string" {
+        "A string ends on the line where it starts. ReShade insists on this even inside `#if 0`."
+        spec: SPEC,
+        wrong: "uniform float Gain < ui_label = \"Gain; >;",
+        right: "uniform float Gain < ui_label = \"Gain\"; >;",
+    }
+    Error NOT_TEXT = "fx/not-text" {
+        "An effect is ASCII or UTF-8 text. ReShade stops reading at a zero byte, so it cannot load UTF-16."
+        spec: SPEC,
+        wrong: "uniform float Gain;\0uniform float Bias;",
+        right: "uniform float Gain;\nuniform float Bias;",
+    }
+}
+
+/// A file that is being read.
+struct Frame {
+    lexer: Lexer,
+    file: FileId,
+    /// The path as ReShade would have put it together, which is how it tells files apart.
+    key: String,
+    conditionals: Vec<Conditional>,
+}
+
+struct Preprocessor<'a> {
+    sources: &'a mut Sources,
+    findings: &'a mut Findings,
+    includes: Includes<'a>,
+    /// The files that have been entered, whose size counts when they are entered again.
+    included: HashSet<FileId>,
+    macros: Macros,
+    frame: Frame,
+    outer_frames: Vec<Frame>,
+    /// Tokens to read before the file goes on, the next one last.
+    pending: Vec<Token>,
+    /// Whether a macro that expanded to nothing had space before it.
+    owes_space: bool,
+    /// Macro arguments and brackets that are being worked on.
+    depth: usize,
+    expanded_bytes: usize,
+}
+
+/// Fills `sources.tokens`. They mean nothing if an error was found.
+pub(crate) fn run(effect: Effect<'_>, options: &Options, sources: &mut Sources, findings: &mut Findings) {
+    sources.clear();
+    let too_large = effect.source.len() > limits::SOURCE_BYTES;
+    sources.add_file(effect.path.to_owned(), if too_large { &[] } else { effect.source }, false);
+    let includes = Includes::new(effect, options);
+    let frame = Frame::new(sources, EFFECT, includes.effect_key(), None);
+    let mut preprocessor = Preprocessor {
+        sources,
+        findings,
+        includes,
+        included: HashSet::new(),
+        macros: Macros::default(),
+        frame,
+        outer_frames: Vec::new(),
+        pending: Vec::new(),
+        owes_space: false,
+        depth: 0,
+        expanded_bytes: 0,
+    };
+    if too_large {
+        preprocessor.too_much_source(Site::default());
+    } else {
+        preprocessor.predefine(&options.defines);
+        let _ = preprocessor.read_all();
+    }
+    // An error at the end of the effect is shown just after its last token.
+    let last = sources.tokens.last().map_or(Site::default(), |token| sources.outermost(token.site));
+    sources.tokens.push(Token::new(Kind::End, Site { start: last.end, ..last }));
+}
+
+impl Frame {
+    fn new(sources: &mut Sources, file: FileId, key: String, included_at: Option<Site>) -> Self {
+        let origin = sources.add_origin(Origin::File { included_at, renumberings: Vec::new() });
+        let range = &sources.files[file].range;
+        let lexer = Lexer::new(Site { start: range.start as u32, end: range.end as u32, origin });
+        Frame { lexer, file, key, conditionals: Vec::new() }
+    }
+}
+
+impl Preprocessor<'_> {
+    fn read_all(&mut self) -> Result<(), Stop> {
+        loop {
+            let token = self.expanded()?;
+            match token.kind {
+                Kind::Newline => self.end_line(token),
+                Kind::Punct(Punct::Hash) if token.starts_line => self.directives(token)?,
+                Kind::End => {
+                    self.end_line(token);
+                    self.close_conditionals();
+                    match self.outer_frames.pop() {
+                        Some(frame) => self.frame = frame,
+                        None => return Ok(()),
+                    }
+                }
+                _ => self.emit(token)?,
+            }
+        }
+    }
+
+    /// The next token, without expanding macros.
+    #[inline]
+    fn raw(&mut self) -> Result<Token, Stop> {
+        while let Some(token) = self.pending.pop() {
+            if token.kind != Kind::EndOfMacro {
+                return Ok(token);
+            }
+            self.macros.set_active(token.name, false);
+        }
+        let token = self.frame.lexer.next(&self.sources.text, &mut self.sources.names);
+        if matches!(token.kind, Kind::UnclosedString | Kind::Nul) { self.bad_token(token) } else { Ok(token) }
+    }
+
+    #[cold]
+    fn bad_token(&mut self, token: Token) -> Result<Token, Stop> {
+        if token.kind == Kind::Nul {
+            self.report(&NOT_TEXT, token.site, "the file holds a zero byte, so it is not ASCII or UTF-8 text")
+                .help("if it is an effect saved as UTF-16, save it as UTF-8");
+            return Err(Stop);
+        }
+        self.report(&UNCLOSED_STRING, token.site, "the string is not closed on its line").help("add the closing `\"`");
+        self.findings.check_count(|| token.site.into())?;
+        Ok(Token { kind: Kind::String, ..token })
+    }
+
+    /// Takes the next token if it is of this kind.
+    fn accept(&mut self, kind: impl Into<Kind>) -> Result<Option<Token>, Stop> {
+        let token = self.raw()?;
+        if token.kind == kind.into() {
+            return Ok(Some(token));
+        }
+        self.pending.push(token);
+        Ok(None)
+    }
+
+    #[inline]
+    fn emit(&mut self, mut token: Token) -> Result<(), Stop> {
+        self.spend((token.site.end - token.site.start) as usize, token.site)?;
+        if let Some(&last) = self.sources.tokens.last()
+            && self.may_join(last, token)
+        {
+            self.sources.tokens.pop();
+            for token in self.join(last, token)? {
+                self.sources.tokens.push(Token { kind: parser_kind(token), ..token });
+            }
+            return Ok(());
+        }
+        token.kind = parser_kind(token);
+        self.sources.tokens.push(token);
+        Ok(())
+    }
+
+    fn end_line(&mut self, ending: Token) {
+        let count = self.sources.tokens.len() as u32;
+        if self.sources.line_ends.last().map_or(0, |&(before, _)| before) < count {
+            self.sources.line_ends.push((count, ending.site));
+        }
+    }
+
+    /// Counts bytes of code towards the limit.
+    #[inline]
+    fn spend(&mut self, bytes: usize, site: Site) -> Result<(), Stop> {
+        self.expanded_bytes += bytes;
+        if self.expanded_bytes > limits::EXPANDED_BYTES { Err(self.too_much_code(site)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn too_much_code(&mut self, site: Site) -> Stop {
+        let limit = limits::EXPANDED_BYTES >> 20;
+        self.report(
+            &LIMIT,
+            site,
+            format!("with its macros and includes, the code grows past the limit of {limit} MiB"),
+        );
+        Stop
+    }
+
+    fn too_much_source(&mut self, site: Site) -> Stop {
+        let limit = limits::SOURCE_BYTES >> 30;
+        self.report(&LIMIT, site, format!("the effect and its headers are larger than the limit of {limit} GiB"));
+        Stop
+    }
+
+    /// Runs `work` one level deeper.
+    fn nested<T, E: From<Stop>>(&mut self, site: Site, work: impl FnOnce(&mut Self) -> Result<T, E>) -> Result<T, E> {
+        if self.depth == limits::NESTING {
+            self.report(&LIMIT, site, format!("the nesting is deeper than the limit of {}", limits::NESTING));
+            return Err(Stop.into());
+        }
+        self.depth += 1;
+        let result = work(self);
+        self.depth -= 1;
+        result
+    }
+
+    #[cold]
+    fn report(&mut self, rule: &'static Rule, site: Site, message: impl Into<String>) -> &mut Finding {
+        self.findings.add(rule, site, message.into())
+    }
+
+    /// How a message names a token.
+    fn describe(&self, token: Token) -> String {
+        if token.ends_line() { "the end of the line".to_owned() } else { self.sources.quote(token.site) }
+    }
+}
+
+fn parser_kind(token: Token) -> Kind {
+    if matches!(token.kind, Kind::Name | Kind::InertName) { token.name.kind() } else { token.kind }
+}

@@ -1,0 +1,185 @@
+//! All the text of an effect, and the way from any token back to a line of a file.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use shadevet_core::text::Lines;
+
+use crate::names::{Name, Names};
+use crate::token::{OriginId, Site, Span, Token};
+
+/// An index into [`Sources::files`].
+pub(crate) type FileId = usize;
+
+/// The file that was given to check.
+pub(crate) const EFFECT: FileId = 0;
+
+#[derive(Debug)]
+pub(crate) struct File {
+    pub(crate) path: PathBuf,
+    /// Of [`Sources::text`].
+    pub(crate) range: Range<usize>,
+    /// Whether it holds the predefined macros, and so is nowhere to be seen.
+    pub(crate) is_built_in: bool,
+    lines: OnceCell<Lines>,
+}
+
+/// How the preprocessor came to read some text.
+#[derive(Debug)]
+pub(crate) enum Origin {
+    File {
+        included_at: Option<Site>,
+        renumberings: Vec<Renumbering>,
+    },
+    /// A macro's body or, without a name, text that the preprocessor made.
+    Expansion {
+        name: Option<Name>,
+        call: Site,
+    },
+}
+
+/// A `#line` directive.
+#[derive(Debug)]
+pub(crate) struct Renumbering {
+    /// Of the directive's line ending.
+    pub(crate) offset: u32,
+    pub(crate) next_line: u32,
+    pub(crate) file: Option<Site>,
+}
+
+/// Where a finding is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub(crate) anchor: Site,
+    pub(crate) first: Site,
+    pub(crate) last: Site,
+    /// The end of the preprocessed line. Where a macro call or a comment joins lines, ReShade names the last.
+    pub(crate) line_end: Option<Site>,
+}
+
+impl From<Site> for Place {
+    fn from(site: Site) -> Self {
+        Place { anchor: site, first: site, last: site, line_end: None }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Sources {
+    /// Every file, and between them the text of tokens that macros made.
+    pub(crate) text: String,
+    pub(crate) files: Vec<File>,
+    pub(crate) origins: Vec<Origin>,
+    pub(crate) names: Names,
+    /// What the preprocessor gives the parser. The last is always `End`.
+    pub(crate) tokens: Vec<Token>,
+    /// For each line of `tokens`, how many tokens there are up to its end, and the line ending.
+    pub(crate) line_ends: Vec<(u32, Site)>,
+}
+
+impl Sources {
+    pub(crate) fn clear(&mut self) {
+        self.text.clear();
+        self.files.clear();
+        self.origins.clear();
+        self.names = Names::default();
+        self.tokens.clear();
+        self.line_ends.clear();
+    }
+
+    pub(crate) fn add_file(&mut self, path: PathBuf, bytes: &[u8], is_built_in: bool) -> FileId {
+        let bytes = bytes.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(bytes);
+        let start = self.text.len();
+        match str::from_utf8(bytes) {
+            Ok(text) => self.text.push_str(text),
+            Err(_) => self.text.push_str(&String::from_utf8_lossy(bytes)),
+        }
+        self.files.push(File { path, range: start..self.text.len(), is_built_in, lines: OnceCell::new() });
+        // Keeps the file's end apart from whatever comes next.
+        self.text.push('\n');
+        self.files.len() - 1
+    }
+
+    pub(crate) fn add_origin(&mut self, origin: Origin) -> OriginId {
+        self.origins.push(origin);
+        self.origins.len() as OriginId - 1
+    }
+
+    /// Stores text that stands in no file.
+    pub(crate) fn add_text(&mut self, text: &str, cause: Site) -> Site {
+        let start = self.text.len() as u32;
+        self.text.push_str(text);
+        let origin = self.add_origin(Origin::Expansion { name: None, call: cause });
+        Site { start, end: self.text.len() as u32, origin }
+    }
+
+    pub(crate) fn slice(&self, site: Site) -> &str {
+        &self.text[site.start as usize..site.end as usize]
+    }
+
+    /// The text in backquotes for a message, shortened if it is long.
+    pub(crate) fn quote(&self, site: Site) -> String {
+        format!("`{}`", shortened(self.slice(site)))
+    }
+
+    pub(crate) fn place(&self, span: Span) -> Place {
+        let site = |index: u32| self.tokens[index as usize].site;
+        let line = self.line_ends.partition_point(|&(count, _)| count <= span.anchor);
+        let line_end = self.line_ends.get(line).map(|&(_, end)| end);
+        Place { anchor: site(span.anchor), first: site(span.first), last: site(span.last), line_end }
+    }
+
+    /// The site itself, or the outermost macro call that it came from.
+    pub(crate) fn outermost(&self, mut site: Site) -> Site {
+        while let Origin::Expansion { call, .. } = self.origins[site.origin as usize] {
+            site = call;
+        }
+        site
+    }
+
+    /// The file that holds the site's own text, unless the preprocessor made it.
+    pub(crate) fn file_at(&self, site: Site) -> Option<FileId> {
+        let offset = site.start as usize;
+        let file = self.files.partition_point(|file| file.range.start <= offset).checked_sub(1)?;
+        (offset <= self.files[file].range.end).then_some(file)
+    }
+
+    /// A file's text and its lines.
+    pub(crate) fn lines(&self, file: FileId) -> (&str, &Lines) {
+        let file = &self.files[file];
+        let text = &self.text[file.range.clone()];
+        (text, file.lines.get_or_init(|| Lines::new(text)))
+    }
+
+    /// The file, line and column of a site's start, as ReShade would name them after any `#line`.
+    pub(crate) fn position(&self, site: Site) -> Position<'_> {
+        let site = if self.file_at(site).is_some() { site } else { self.outermost(site) };
+        let file = self.file_at(site).unwrap_or(EFFECT);
+        let (text, lines) = self.lines(file);
+        let at = |offset: u32| lines.position(text, (offset as usize).saturating_sub(self.files[file].range.start));
+        let (line, column) = at(site.start);
+        let mut position = Position { file, renamed: None, line, column };
+        if let Origin::File { renumberings, .. } = &self.origins[site.origin as usize]
+            && let Some(last) = renumberings[..renumberings.partition_point(|one| one.offset < site.start)].last()
+        {
+            position.line = (last.next_line as usize + line).saturating_sub(at(last.offset).0 + 1);
+            position.renamed = last.file.map(|name| crate::literal::unquoted(self.slice(name)));
+        }
+        position
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Position<'a> {
+    pub(crate) file: FileId,
+    /// The name that `#line` gave the file.
+    pub(crate) renamed: Option<&'a str>,
+    pub(crate) line: usize,
+    pub(crate) column: usize,
+}
+
+/// Keeps a hostile name from swelling every message that repeats it.
+pub(crate) fn shortened(text: &str) -> String {
+    const LONGEST: usize = 200;
+    if text.len() <= LONGEST { text.to_owned() } else { format!("{}…", &text[..text.floor_char_boundary(LONGEST)]) }
+}
