@@ -96,8 +96,9 @@ impl Lexer {
                 [b'/', b'*', ..] => block_comment(rest),
                 [b'\\', b'\n', ..] => 2,
                 [b'\\', b'\r', b'\n', ..] => 3,
-                _ => return,
-            };
+                // ReShade ends every file with a line break.
+                [b'\\'] => 1,
+                _ => return, };
         }
     }
 }

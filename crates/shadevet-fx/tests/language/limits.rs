@@ -1,0 +1,96 @@
+//! Hostile input gets a clear error, and long or deep input below the limits works on a small stack.
+
+use shadevet_fx::{Options, Validator};
+
+use crate::{check, compile, effect};
+
+/// Each is repeated around the middle to make one kind of nesting in a function.
+const NESTINGS: &[[&str; 3]] = &[
+    ["x = @", "(", ")"],
+    ["x = @", "- ", ""],
+    ["x = @", "abs(", ")"],
+    ["x = @", "Same(", ")"],
+    ["x = @", "int(", ")"],
+    ["x = @", "(int)", ""],
+    ["x = @", "list[", "]"],
+    ["x = @", "x ? x : ", ""],
+    ["x = @", "SAME(", ")"],
+    ["@", "x = ", ""],
+    ["@", "{ ", "; }"],
+    ["@", "if (x) { ", "; }"],
+    ["@", "if (x) x++; else ", ""],
+    ["@", "for (; x;) { ", "; }"],
+    ["@", "switch (x) { default: ", "; break; }"],
+];
+
+fn in_shader(body: &str) -> String {
+    format!(
+        "#define SAME(a) a\nint Same(int a) {{ return a; }}\nvoid CS() {{ int x; int list[2]; {body}; }}
+        technique T {{ pass {{ ComputeShader = CS<1, 1>; DispatchSizeX = 1; DispatchSizeY = 1; }} }}"
+    )
+}
+
+fn nested([whole, open, close]: [&str; 3], depth: usize) -> String {
+    in_shader(&whole.replace('@', &format!("{}x{}", open.repeat(depth), close.repeat(depth))))
+}
+
+#[track_caller]
+fn expect_limit(source: &str, words: &str) {
+    let report = check(source);
+    let last = report.diagnostics.last().unwrap();
+    assert_eq!((report.errors, last.rule.id), (1, "fx/limit"), "{last}");
+    assert!(last.message.contains(words), "{last}");
+}
+
+#[test]
+fn nesting_works_up_to_its_limit_and_is_refused_beyond() {
+    for &nesting in NESTINGS {
+        assert_eq!(compile(&nested(nesting, 495)).modules.len(), 1, "{nesting:?}");
+        expect_limit(&nested(nesting, 2000), "limit of 500");
+    }
+    expect_limit(&"namespace N {".repeat(2000), "limit of 500");
+    expect_limit(&format!("#if {}", "(!".repeat(2000)), "limit of 500");
+    expect_limit(&"vector<".repeat(2000), "limit of 500");
+}
+
+#[test]
+fn long_chains_are_not_nesting() {
+    for link in [" + x", ".xx.y", ", x"] {
+        assert_eq!(compile(&in_shader(&format!("x = x{}", link.repeat(20_000)))).modules.len(), 1);
+    }
+    let calls: String = (1..5000).map(|n| format!("void F{n}() {{ F{}(); }}\n", n - 1)).collect();
+    assert_eq!(compile(&format!("void F0() {{}}\n{calls}{}", in_shader("F4999()"))).modules.len(), 1);
+    let macros: String = (1..5000).map(|n| format!("#define M{n} M{}\n", n - 1)).collect();
+    assert!(check(&format!("#define M0 1\n{macros}uniform int a = M4999;")).is_valid());
+}
+
+#[test]
+fn a_macro_bomb_is_refused() {
+    let doubling: String = (1..64).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
+    expect_limit(&format!("#define M0 {}\n{doubling}M63", "x".repeat(500)), "64 MiB");
+}
+
+#[test]
+fn includes_cannot_run_away() {
+    let run = |header: &str| {
+        let report = Validator::new().validate(effect("#include \"A.fxh\"", &[("Shaders/A.fxh", header)]), &Options::default());
+        report.diagnostics.iter().map(|found| found.rule.id).collect::<Vec<_>>()
+    };
+    assert_eq!(run("#include \"A.fxh\""), ["fx/include-cycle"]);
+    // Each turn spells the path anew, so it is no cycle to ReShade.
+    assert_eq!(run("#include \"./A.fxh\""), ["fx/limit"]);
+}
+
+#[test]
+fn junk_is_refused_in_few_words() {
+    assert_eq!(check("\u{3}\u{2}#\u{7}\0\0\u{1}\0").diagnostics[0].rule.id, "fx/not-text");
+    let report = check(&"@;".repeat(100_000));
+    assert_eq!((report.errors, report.diagnostics.len()), (10_001, 100));
+}
+
+#[test]
+fn what_spirv_cannot_hold_is_refused() {
+    let table = format!("static const int Table[] = {{ {} }};\n", "1,".repeat(65_536));
+    let report = compile(&(table + &in_shader("x = Table[x]"))).reflection.report;
+    assert_eq!((report.errors, report.diagnostics[0].rule.id), (1, "fx/limit"));
+}
