@@ -1,5 +1,6 @@
 //! Findings as the checks record them, and their way into a report.
 
+use std::cell::Cell;
 use std::iter;
 
 use hashbrown::HashSet;
@@ -90,6 +91,7 @@ pub(crate) struct Findings {
     list: Vec<Finding>,
     /// By the rules' own severity, whatever the policy makes of them.
     pub(crate) errors: usize,
+    guesses: Cell<usize>,
 }
 
 impl Findings {
@@ -143,7 +145,9 @@ impl Findings {
     /// The candidate that `typed` is most likely a misspelling of.
     pub(crate) fn guess<'a>(&self, typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
         let others = candidates.into_iter().filter(|&candidate| candidate != typed);
-        (self.list.len() < limits::SUGGESTIONS).then(|| text::closest(typed, others))?.map(str::to_owned)
+        (self.guesses.replace(self.guesses.get() + 1) < limits::SUGGESTIONS)
+            .then(|| text::closest(typed, others))?
+            .map(str::to_owned)
     }
 
     pub(crate) fn into_report(self, sources: &Sources, policy: &Policy) -> Report {

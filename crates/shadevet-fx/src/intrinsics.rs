@@ -315,7 +315,12 @@ mod tests {
             let count = |form: &&str| -> usize {
                 LETTERS.iter().filter(|(letter, _)| form.contains(letter)).map(|(_, values)| values.len()).product()
             };
-            assert_eq!(intrinsic.overloads().len(), intrinsic.forms.iter().map(count).sum(), "{}", intrinsic.name);
+            assert_eq!(
+                intrinsic.overloads().len(),
+                intrinsic.forms.iter().map(count).sum::<usize>(),
+                "{}",
+                intrinsic.name
+            );
         }
     }
 }

@@ -98,7 +98,8 @@ impl Lexer {
                 [b'\\', b'\r', b'\n', ..] => 3,
                 // ReShade ends every file with a line break.
                 [b'\\'] => 1,
-                _ => return, };
+                _ => return,
+            };
         }
     }
 }

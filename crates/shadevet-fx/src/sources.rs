@@ -36,6 +36,7 @@ pub(crate) enum Origin {
     Expansion {
         name: Option<Name>,
         call: Site,
+        outermost: Site,
     },
 }
 
@@ -105,11 +106,15 @@ impl Sources {
         self.origins.len() as OriginId - 1
     }
 
+    pub(crate) fn add_expansion(&mut self, name: Option<Name>, call: Site) -> OriginId {
+        self.add_origin(Origin::Expansion { name, call, outermost: self.outermost(call) })
+    }
+
     /// Stores text that stands in no file.
     pub(crate) fn add_text(&mut self, text: &str, cause: Site) -> Site {
         let start = self.text.len() as u32;
         self.text.push_str(text);
-        let origin = self.add_origin(Origin::Expansion { name: None, call: cause });
+        let origin = self.add_expansion(None, cause);
         Site { start, end: self.text.len() as u32, origin }
     }
 
@@ -130,11 +135,8 @@ impl Sources {
     }
 
     /// The site itself, or the outermost macro call that it came from.
-    pub(crate) fn outermost(&self, mut site: Site) -> Site {
-        while let Origin::Expansion { call, .. } = self.origins[site.origin as usize] {
-            site = call;
-        }
-        site
+    pub(crate) fn outermost(&self, site: Site) -> Site {
+        if let Origin::Expansion { outermost, .. } = self.origins[site.origin as usize] { outermost } else { site }
     }
 
     /// The file that holds the site's own text, unless the preprocessor made it.

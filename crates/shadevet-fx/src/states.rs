@@ -54,6 +54,12 @@ const fn format(number: u32, names: &'static str, scalar: Scalar, spirv: u32, is
     Format { choice: (number, names), scalar, spirv, is_extended }
 }
 
+impl Format {
+    pub(crate) fn takes_atomics(&self) -> bool {
+        matches!(self.spirv, image_format::R32i | image_format::R32ui)
+    }
+}
+
 pub(crate) const RGBA8: u32 = 28;
 
 const FORMATS: &[Format] = &[

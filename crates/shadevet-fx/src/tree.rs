@@ -6,6 +6,7 @@ use crate::interface::{EntryPoint, Sampler, Storage, Technique, Texture, Uniform
 use crate::intrinsics::{Overload, Signature};
 use crate::names::{Name, Names};
 use crate::sources::shortened;
+use crate::states::Format;
 use crate::token::{Operator, Qualifiers, Span};
 use crate::types::{StructId, Type};
 
@@ -324,6 +325,13 @@ impl Program {
             Type::Struct(id) => self[id].is_opaque,
             element => matches!(element, Type::String | Type::Object(_)),
         }
+    }
+
+    /// The format of a storage's texture. A texture that the runtime supplies has none.
+    pub(crate) fn storage_format(&self, id: VariableId) -> Option<&'static Format> {
+        let Home::Storage(index) = self[id].home else { return None };
+        let texture = &self.textures[self.storages[index as usize].texture? as usize];
+        texture.settings.format().filter(|_| self[texture.variable].typed.semantic.is_none())
     }
 
     /// The name after those of its namespaces.

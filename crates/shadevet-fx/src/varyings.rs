@@ -75,6 +75,10 @@ impl Varying {
         Some(start..start + self.width())
     }
 
+    pub(crate) fn is_system_value(&self) -> bool {
+        BUILT_INS.iter().any(|built_in| built_in.semantic == self.semantic.0)
+    }
+
     /// Whether it is where a pixel shader writes to a render target.
     fn is_target(&self, stage: Stage) -> bool {
         stage == Stage::Pixel && self.is_output && self.names_its_location()

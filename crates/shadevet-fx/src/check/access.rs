@@ -1,11 +1,13 @@
 //! Members, swizzles and indices.
 
 use super::convert::WRONG_FOLD;
+use super::hazards::OPAQUE_VALUE;
 use super::{Access, Checker, Operand, Parsed};
 use crate::finding::{SPEC, counted};
+use crate::fold;
 use crate::token::{Kind, Operator, Punct, Span};
 use crate::tree::{ExprKind, Lanes};
-use crate::types::{Numeric, Shape, StructId, Type};
+use crate::types::{Numeric, Scalar, Shape, StructId, Type};
 
 shadevet_core::rules! {
     Error SUBSCRIPT = "fx/swizzle-or-member" {
@@ -245,14 +247,14 @@ impl Checker<'_> {
             }
             return None;
         };
-        if scalar == crate::types::Scalar::Bool {
+        if scalar == Scalar::Bool {
             index = self.convert(index, Numeric::UINT.into());
         }
         if let Some(position) = self.word_of(index).filter(|&position| position >= length) {
             let message = format!(
                 "{} has no index {}; its last is {}",
                 self.show(base.ty),
-                crate::fold::show(position, scalar),
+                fold::show(position, scalar),
                 length - 1
             );
             if base.ty.length().is_some() {
@@ -264,6 +266,9 @@ impl Checker<'_> {
         }
         let result = match self.words_of(base).zip(self.word_of(index)) {
             Some((start, position)) => self.constant_from(start + position as usize * ty.words(), ty, span),
+            None if self.words_of(base).is_some() && ty == Type::String => {
+                self.refuse(&OPAQUE_VALUE, span, ty, "a shader picks a string")
+            }
             None => {
                 if self.words_of(base).is_some() {
                     self.note_matrix(base.ty, base.span);

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::hazards::{OPAQUE_VALUE, PRIVATE_ATOMIC, RECURSION, VARIABLE_OFFSET};
+use super::hazards::{INVALID_ATOMIC, OPAQUE_VALUE, RECURSION, TEXEL_ATOMIC, VARIABLE_OFFSET};
 use super::symbols::{Entry, Path, Symbol};
 use super::{Checker, Operand, Parsed};
 use crate::finding::SPEC;
@@ -330,12 +330,17 @@ impl Checker<'_> {
     }
 
     fn atomic_target(&mut self, target: Operand, slot: Slot) -> Operand {
+        if let ExprKind::Variable(storage) = self.program[target.id].kind
+            && self.program.storage_format(storage).is_some_and(|format| !format.takes_atomics())
+        {
+            return self.refuse(&INVALID_ATOMIC, target.span, target.ty, TEXEL_ATOMIC);
+        }
         if slot.writes && target.ty.as_scalar().map(Scalar::widened) != slot.ty.as_scalar() {
             let message = format!("an atomic function on {} is given {}", self.show(slot.ty), self.show(target.ty));
-            return self.refuse(&PRIVATE_ATOMIC, target.span, target.ty, message);
+            return self.refuse(&INVALID_ATOMIC, target.span, target.ty, message);
         }
         if slot.writes && !self.is_groupshared(target.id) {
-            self.hazard(&PRIVATE_ATOMIC, target.span, "the target of an atomic function is not `groupshared`");
+            self.hazard(&INVALID_ATOMIC, target.span, "the target of an atomic function is not `groupshared`");
         }
         target
     }

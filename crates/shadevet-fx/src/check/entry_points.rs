@@ -50,7 +50,7 @@ shadevet_core::rules! {
     Warning BAD_VARYING = "fx/invalid-varying" {
         "A shader's inputs and outputs are numbers, each in a place of its own, and a system value has its proper type \
          and stage. Otherwise the effect breaks under ReShade on Vulkan. `compile` converts, separates locations and \
-         drops outputs that go nowhere."
+         drops outputs that go nowhere, but refuses a system value that the stage cannot read."
         spec: SPEC,
         wrong: "void VS(nointerpolation out bool lit : TEXCOORD) { lit = true; }\ntechnique T { pass { VertexShader = VS; } }",
         right: "void VS(nointerpolation out uint lit : TEXCOORD) { lit = true; }\ntechnique T { pass { VertexShader = VS; } }",
@@ -201,7 +201,7 @@ impl Checker<'_> {
                 });
                 (
                     format!("a {} shader has no {direction} {semantic}", stage.name()),
-                    varying.parameter.is_none_or(is_written),
+                    varying.parameter.is_none_or(is_written) || !varying.is_system_value(),
                 )
             }
             (Port::BuiltIn(built_in), Some(numeric)) => {

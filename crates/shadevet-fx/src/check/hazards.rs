@@ -44,7 +44,7 @@ shadevet_core::rules! {
         wrong: "void Main(inout float4 v) { v.zyx.xy = 0; }",
         right: "void Main(inout float4 v) { v.zy = 0; }",
     }
-    Warning PRIVATE_ATOMIC = "fx/private-atomic" {
+    Warning INVALID_ATOMIC = "fx/invalid-atomic" {
         "An atomic function works on a `groupshared` variable, or on a storage of format `R32I` or `R32U`. On anything \
          else the effect breaks under ReShade on Vulkan. `compile` reads and writes a private variable plainly."
         spec: SPEC,
@@ -72,6 +72,8 @@ shadevet_core::rules! {
         right: "float4 Pick(sampler a, sampler b, bool c) { return c ? tex2D(a, 0.5) : tex2D(b, 0.5); }",
     }
 }
+
+pub(crate) const TEXEL_ATOMIC: &str = "an atomic function is given a storage whose format is neither R32I nor R32U";
 
 impl Checker<'_> {
     #[cold]

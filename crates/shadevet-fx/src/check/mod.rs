@@ -25,6 +25,7 @@ use hashbrown::HashMap;
 use shadevet_core::Rule;
 
 use self::entry_points::Entries;
+pub(crate) use self::hazards::{INVALID_ATOMIC, TEXEL_ATOMIC};
 use self::symbols::Symbols;
 use crate::finding::{Finding, Findings, LIMIT, Stop};
 use crate::limits;

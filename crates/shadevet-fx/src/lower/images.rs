@@ -5,8 +5,8 @@ use shadevet_spirv::grammar::{capability, dim, image_format, image_operands, op,
 use super::builder::Id;
 use super::{Lowerer, Value};
 use crate::intrinsics::{Operation, Overload};
-use crate::states::Format;
-use crate::tree::{ExprId, Home, Stage, VariableId};
+
+use crate::tree::{ExprId, Stage, VariableId};
 use crate::types::{Dimensions, Numeric, Object, Shape, Type};
 
 const SAMPLER_SET: u32 = 1;
@@ -36,7 +36,7 @@ impl Lowerer<'_> {
         };
         let is_storage = matches!(object, Object::Storage(..));
         let texel = object.texel().unwrap_or(Numeric::FLOAT4).scalar.with(Shape::Vector(4));
-        let format = self.storage_format(id);
+        let format = self.program.storage_format(id);
         if format.is_some_and(|format| format.is_extended) {
             self.builder.require(capability::StorageImageExtendedFormats);
         }
@@ -63,13 +63,6 @@ impl Lowerer<'_> {
             Image { variable, pointee, image_type, is_storage, has_format: format.is_some(), dimensions, texel };
         self.images.insert(id, image);
         image
-    }
-
-    /// Unknown for a sampler, and for a texture that the runtime supplies.
-    fn storage_format(&self, id: VariableId) -> Option<&'static Format> {
-        let Home::Storage(index) = self.program[id].home else { return None };
-        let texture = &self.program.textures[self.program.storages[index as usize].texture? as usize];
-        texture.settings.format().filter(|_| self.program[texture.variable].typed.semantic.is_none())
     }
 
     fn load_image(&mut self, image: Image) -> Id {

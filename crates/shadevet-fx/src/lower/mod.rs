@@ -20,6 +20,7 @@ use shadevet_spirv::grammar::{decoration, function_control, op, storage_class};
 use self::builder::{Builder, Id, Section};
 use self::images::Image;
 use self::statements::Exits;
+use crate::check::{INVALID_ATOMIC, TEXEL_ATOMIC};
 use crate::finding::{Findings, LIMIT};
 use crate::interface::EntryPoint;
 use crate::limits;
@@ -32,6 +33,8 @@ use crate::validator::Module;
 /// Why an entry point has no module.
 enum Failure {
     Refused(Refusal),
+    /// At this token, on a storage of the wrong format that was passed as an argument, so the checker did not see it.
+    TexelAtomic(u32),
     /// It would be beyond this limit.
     TooLarge(String),
 }
@@ -121,6 +124,10 @@ pub(crate) fn run(program: &Program, sources: &Sources, with_lines: bool, findin
         match outcome.and_then(|()| lowerer.builder.finish().ok_or_else(too_long)) {
             Ok(words) => modules.push(Module { entry_point: entry.name.clone(), words }),
             Err(Failure::Refused(refusal)) => findings.uphold(refusal),
+            Err(Failure::TexelAtomic(at)) => {
+                findings.add(&INVALID_ATOMIC, sources.place(Span::at(at)), TEXEL_ATOMIC.to_owned());
+                findings.uphold(Refusal(findings.len() as u32 - 1));
+            }
             Err(Failure::TooLarge(limit)) => {
                 let place = sources.place(Span::at(program[entry.function].declared.at));
                 findings.add(&LIMIT, place, format!("the compiled shader would pass the limit of {limit}"));
@@ -165,6 +172,8 @@ impl Lowerer<'_> {
             limits.global_variables,
             "globals",
         )?;
+        let block_end = self.uniform_block.and(self.program.uniforms.last()).map_or(0, |last| last.offset + last.size);
+        within(usize::try_from(block_end).unwrap_or(usize::MAX), i32::MAX as u32, "bytes in a block")?;
         within(self.builder.locals, limits.local_variables, "local variables")?;
         self.check_size()
     }

@@ -11,8 +11,8 @@ shadevet_core::rules! {
         "A directive is one that ReShade knows, written in full and with nothing after it. `#include`, `#error` and \
          `#warning` take a string in double quotes."
         spec: SPEC,
-        wrong: "#ifdef DEBUG\n#endif DEBUG",
-        right: "#ifdef DEBUG\n#endif // DEBUG",
+        wrong: "#ifndef DEBUG\n#endif DEBUG",
+        right: "#ifndef DEBUG\n#endif // DEBUG",
     }
     Error UNBALANCED = "fx/unbalanced-conditional" {
         "Every `#if` has its `#endif` in the same file, and no branch follows `#else`."

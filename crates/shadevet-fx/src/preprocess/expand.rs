@@ -6,7 +6,7 @@ use super::Preprocessor;
 use super::define::Macro;
 use crate::finding::{SPEC, Stop, counted};
 use crate::lexer::Lexer;
-use crate::sources::Origin;
+use crate::limits;
 use crate::token::{Kind, Passing, Punct, Site, Token};
 
 shadevet_core::rules! {
@@ -166,8 +166,8 @@ impl Preprocessor<'_> {
     }
 
     fn substitute(&mut self, name: Token, call: Site, definition: &Macro, arguments: &Arguments) -> Result<(), Stop> {
-        let origin = self.sources.add_origin(Origin::Expansion { name: Some(name.name), call });
-        self.spend(1, call)?;
+        let origin = self.sources.add_expansion(Some(name.name), call);
+        self.spend(limits::STEP_BYTES, call)?;
         self.macros.set_active(name.name, true);
         self.pending.push(Token { kind: Kind::EndOfMacro, ..name });
         let start = self.pending.len();
@@ -218,7 +218,7 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn made_token(&mut self, kind: Kind, text: &str, cause: Site) -> Result<Token, Stop> {
-        self.spend(text.len(), cause)?;
+        self.spend(limits::STEP_BYTES + text.len(), cause)?;
         Ok(Token { spaced: false, ..Token::new(kind, self.sources.add_text(text, cause)) })
     }
 

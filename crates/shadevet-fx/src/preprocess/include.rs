@@ -34,9 +34,6 @@ shadevet_core::rules! {
 const STANDARD_HEADERS: &[&str] =
     &["ReShade.fxh", "ReShadeUI.fxh", "Blending.fxh", "DrawText.fxh", "Macros.fxh", "TriDither.fxh"];
 
-/// What one look into a folder counts towards the limit on code, so that a flood of them ends.
-const SEARCH_COST: usize = 64;
-
 pub(super) struct Includes<'a> {
     files: &'a dyn Files,
     effect_path: &'a Path,
@@ -162,7 +159,7 @@ impl Preprocessor<'_> {
         let name = self.written(path);
         let own_folder = self.own_folder();
         for (index, folder) in [&own_folder].into_iter().chain(self.includes.folders).enumerate() {
-            self.spend(SEARCH_COST + name.len(), path.site)?;
+            self.spend(limits::STEP_BYTES + name.len(), path.site)?;
             let mut file = self.load(tidy(&folder.join(&name)));
             if matches!(file, Ok(None))
                 && let Some(respelt) = self.includes.respell(folder, Path::new(&name))

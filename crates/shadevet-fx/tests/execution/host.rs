@@ -34,7 +34,7 @@ fn words_in(image: Image) -> usize {
 }
 
 /// Runs every pass, with the named textures filled and the others zeroed, and gives each texture's first level.
-pub fn run(source: &str, inputs: &[(&str, &[f32])]) -> HashMap<String, Vec<u32>> {
+pub(crate) fn run(source: &str, inputs: &[(&str, &[f32])]) -> HashMap<String, Vec<u32>> {
     let effect = Effect::new(Path::new("Test.fx"), source.as_bytes(), &[]);
     let compiled = Validator::new().compile(effect, &Options::default()).unwrap();
     let json = compiled.reflection.json.unwrap_or_else(|| panic!("{:#?}", compiled.reflection.report.diagnostics));
@@ -42,7 +42,10 @@ pub fn run(source: &str, inputs: &[(&str, &[f32])]) -> HashMap<String, Vec<u32>>
     let mut host = Host { gpu: Gpu::new(), effect, modules: compiled.modules, images: HashMap::new() };
     for texture in list(&host.effect["textures"]) {
         let (name, image) = (text(&texture["qualified_name"]), host.create(texture));
-        let given = inputs.iter().find(|input| input.0 == name).map(|input| input.1.iter().map(|value| value.to_bits()).collect());
+        let given = inputs
+            .iter()
+            .find(|input| input.0 == name)
+            .map(|input| input.1.iter().map(|value| value.to_bits()).collect());
         let words: Vec<u32> = given.unwrap_or_else(|| vec![0; words_in(image)]);
         assert_eq!(words.len(), words_in(image));
         host.gpu.transfer(image, &host.gpu.buffer(&words), true);
@@ -67,7 +70,8 @@ impl Host {
             "RGBA32F" => vk::Format::R32G32B32A32_SFLOAT,
             other => panic!("the host has no format {other}"),
         };
-        let [width, height, depth, levels] = ["width", "height", "depth", "mip_levels"].map(|key| number(&texture[key]));
+        let [width, height, depth, levels] =
+            ["width", "height", "depth", "mip_levels"].map(|key| number(&texture[key]));
         let dimensions = text(&texture["type"]).trim_matches(char::is_alphabetic).parse().unwrap();
         self.gpu.image(format, dimensions, vk::Extent3D { width, height, depth }, levels)
     }
@@ -79,7 +83,11 @@ impl Host {
             let element = text(&uniform["type"]).split('[').next().unwrap();
             let row_length = element.chars().last().and_then(|last| last.to_digit(10)).unwrap_or(1) as usize;
             for (index, value) in list(&uniform["initial"]).iter().enumerate() {
-                let word = if element.contains("float") { (value.as_f64().unwrap() as f32).to_bits() } else { value.as_i64().unwrap() as u32 };
+                let word = if element.contains("float") {
+                    (value.as_f64().unwrap() as f32).to_bits()
+                } else {
+                    value.as_i64().unwrap() as u32
+                };
                 block[number(&uniform["offset"]) as usize / 4 + index / row_length * 4 + index % row_length] = word;
             }
         }
@@ -99,22 +107,37 @@ impl Host {
     fn sets(&self, name: &Value) -> [Vec<Binding>; 3] {
         let objects = |kind: &'static str| {
             let names = list(&self.find("entry_points", "name", name)[kind]);
-            names.iter().map(move |name| self.find(kind, "qualified_name", name)).map(|object| (object, self.images[text(&object["texture"])]))
+            names
+                .iter()
+                .map(move |name| self.find(kind, "qualified_name", name))
+                .map(|object| (object, self.images[text(&object["texture"])]))
         };
         let samplers = objects("samplers").map(|(sampler, image)| {
             let filter = if sampler["mag_filter"] == "POINT" { vk::Filter::NEAREST } else { vk::Filter::LINEAR };
-            let address = if sampler["address_u"] == "WRAP" { vk::SamplerAddressMode::REPEAT } else { vk::SamplerAddressMode::CLAMP_TO_EDGE };
+            let address = if sampler["address_u"] == "WRAP" {
+                vk::SamplerAddressMode::REPEAT
+            } else {
+                vk::SamplerAddressMode::CLAMP_TO_EDGE
+            };
             Binding::Sampler(self.gpu.sampler(filter, address), self.gpu.view(image, 0, image.levels))
         });
-        let storages = objects("storages").map(|(storage, image)| Binding::Storage(self.gpu.view(image, number(&storage["mip_level"]), 1)));
+        let storages = objects("storages")
+            .map(|(storage, image)| Binding::Storage(self.gpu.view(image, number(&storage["mip_level"]), 1)));
         [vec![Binding::Buffer(self.gpu.buffer(&self.uniform_block()).handle)], samplers.collect(), storages.collect()]
     }
 
     fn run_pass(&self, pass: &Value) {
         let [vertex, pixel, compute] = ["vertex_shader", "pixel_shader", "compute_shader"].map(|key| &pass[key]);
         if compute.is_null() {
-            let targets: Vec<Image> = list(&pass["render_targets"]).iter().map(|name| self.images[text(name)]).collect();
-            self.gpu.draw(self.shader(vertex), self.shader(pixel), &self.sets(pixel), &targets, number(&pass["vertex_count"]));
+            let targets: Vec<Image> =
+                list(&pass["render_targets"]).iter().map(|name| self.images[text(name)]).collect();
+            self.gpu.draw(
+                self.shader(vertex),
+                self.shader(pixel),
+                &self.sets(pixel),
+                &targets,
+                number(&pass["vertex_count"]),
+            );
         } else {
             let groups = ["dispatch_x", "dispatch_y", "dispatch_z"].map(|key| number(&pass[key]));
             self.gpu.dispatch(self.shader(compute), &self.sets(compute), groups);

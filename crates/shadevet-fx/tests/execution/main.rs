@@ -39,14 +39,21 @@ fn floats(words: &[u32]) -> Vec<f32> {
 
 #[track_caller]
 fn assert_close(got: &[f32], wanted: &[f32], what: &str) {
-    let is_close = |(got, wanted): (&f32, &f32)| (got - wanted).abs() <= if wanted.fract() == 0.0 { 1e-4 } else { 1e-3 * wanted.abs() };
-    assert!(got.len() == wanted.len() && got.iter().zip(wanted).all(is_close), "{what}\n   got {got:?}\nwanted {wanted:?}");
+    let is_close = |(got, wanted): (&f32, &f32)| {
+        (got - wanted).abs() <= if wanted.fract() == 0.0 { 1e-4 } else { 1e-3 * wanted.abs() }
+    };
+    assert!(
+        got.len() == wanted.len() && got.iter().zip(wanted).all(is_close),
+        "{what}\n   got {got:?}\nwanted {wanted:?}"
+    );
 }
 
 /// Runs the cases one after another in a compute shader, with `a`, `b`, `i` and `u` as above.
 #[track_caller]
 fn expect_with(inputs: &[(&str, &[f32])], declarations: &str, cases: &[Case<'_>]) {
-    let uniform = |ty: &str, name: &str, values: String| format!("uniform {ty} {name} = {ty}({});", values.trim_matches(['[', ']']));
+    let uniform = |ty: &str, name: &str, values: String| {
+        format!("uniform {ty} {name} = {ty}({});", values.trim_matches(['[', ']']))
+    };
     let uniforms = [
         uniform("float4", "a", format!("{A:?}")),
         uniform("float4", "b", format!("{B:?}")),
@@ -55,13 +62,14 @@ fn expect_with(inputs: &[(&str, &[f32])], declarations: &str, cases: &[Case<'_>]
     ];
     let body: String = cases.iter().map(|(code, _)| format!("{{ {code} }}\n")).collect();
     let pass = "pass { ComputeShader = Main<1, 1>; DispatchSizeX = 1; DispatchSizeY = 1; }";
-    let source = format!("{}{PUT}{declarations}\nvoid Main() {{\n{body}}}\ntechnique T {{ {pass} }}", uniforms.concat());
+    let source =
+        format!("{}{PUT}{declarations}\nvoid Main() {{\n{body}}}\ntechnique T {{ {pass} }}", uniforms.concat());
     let results = floats(&host::run(&source, inputs)["Results"]);
     let mut rest = &results[1..=results[0] as usize];
     for (code, wanted) in cases {
         assert_close(rest.split_off(..wanted.len().min(rest.len())).unwrap(), wanted, code);
     }
-    assert_eq!(rest, [], "more was put than expected");
+    assert!(rest.is_empty(), "more was put than expected");
 }
 
 #[track_caller]

@@ -33,7 +33,10 @@ fn the_example_compiles_to_what_each_entry_point_reaches() {
     let compiled = Validator::new().compile(effect, &Options::default()).unwrap();
     assert_eq!(compiled.reflection.report.diagnostics, []);
     let [measure, cover, darken] = &compiled.modules[..] else { panic!("three entry points") };
-    assert_eq!([measure, cover, darken].map(|module| module.entry_point.as_str()), ["E__Measure_8_8_1", "E__Screen__Cover", "E__Darken"]);
+    assert_eq!(
+        [measure, cover, darken].map(|module| module.entry_point.as_str()),
+        ["E__Measure_8_8_1", "E__Screen__Cover", "E__Darken"]
+    );
     assert!(mentions(measure, "Screen::Luma") && !mentions(darken, "Screen::Luma") && !mentions(cover, "Strength"));
     assert!(instructions(darken, op::Line).is_empty());
 
@@ -51,7 +54,7 @@ fn a_hazard_with_a_clear_meaning_warns_and_compiles() {
     let cases = [
         ("fx/integer-matrix", "void PS() { int2x2 m; m[0][1] = 2; }"),
         ("fx/swizzle-store", "void PS() { float4 v; v.zyx.xy = 1; }"),
-        ("fx/private-atomic", "void PS() { uint n; atomicMax(n, 1u); }"),
+        ("fx/invalid-atomic", "void PS() { uint n; atomicMax(n, 1u); }"),
         ("fx/invalid-operation", "void PS() { bool b; b++; }"),
         ("fx/invalid-varying", "float PS(float2 at : SV_Position) : SV_Target { return at.x; }"),
         ("fx/invalid-varying", "void PS(inout float4 at : SV_Position) {}"),
@@ -62,7 +65,9 @@ fn a_hazard_with_a_clear_meaning_warns_and_compiles() {
         let compiled = compile(&with_pass(source));
         assert_eq!(findings(&compiled.reflection.report), [format!("1 {rule}")]);
         assert_eq!(compiled.modules.len(), 2, "{source}");
-        let writes_depth = instructions(&compiled.modules[1], op::ExecutionMode).iter().any(|mode| mode[1] == execution_mode::DepthReplacing);
+        let writes_depth = instructions(&compiled.modules[1], op::ExecutionMode)
+            .iter()
+            .any(|mode| mode[1] == execution_mode::DepthReplacing);
         assert_eq!(writes_depth, rule == "fx/depth-output");
     }
 }
@@ -76,7 +81,8 @@ fn a_hazard_without_one_warns_and_is_refused_at_its_line() {
         ("fx/wrong-stage", "void PS() { barrier(); }"),
         ("fx/invalid-varying", "void PS(uint id : SV_VertexID) {}"),
         ("fx/invalid-varying", "void PS(out float a : SV_Target0, out float b : COLOR0) {}"),
-        ("fx/private-atomic", "void PS() { float x; atomicAdd(x, 1); }"),
+        ("fx/invalid-atomic", "void PS() { float x; atomicAdd(x, 1); }"),
+        ("fx/opaque-value", "void PS() { int n; const string names[] = { \"a\", \"b\" }; names[n]; }"),
     ];
     for (rule, source) in cases {
         let source = with_pass(source);

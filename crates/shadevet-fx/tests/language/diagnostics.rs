@@ -20,7 +20,10 @@ fn each_statement_is_judged_alone() {
         for (int n = 0; n < 3 n++) { break; b++; }
         return a;
     }";
-    expect(source, &["2 X3014", "3 X3018", "3 X3004", "4 X3019", "4 X3000", "5 X3000", "5 fx/unreachable-code", "6 X3017"]);
+    expect(
+        source,
+        &["2 X3014", "3 X3018", "3 X3004", "4 X3019", "4 X3000", "5 X3000", "5 fx/unreachable-code", "6 X3017"],
+    );
 }
 
 #[test]
@@ -45,13 +48,32 @@ fn one_slip_gives_one_error() {
         technique T { pass { VertexShader = VS; PixelShader = PS; } }";
     expect(sound, &[]);
     let slips = [
-        ("Gain <", "Gain +"), ("Gain <", "<"), ("ui_min = 0;", "= 0;"), ("\"Gain\";", "\"Gain\""), ("> = 1;", "> = 1"),
-        ("Width = 4;", "Width 4;"), ("sampler Image", "float Image"), ("sampler Image", "smapler Image"),
-        ("float b; }", "flaot b; }"), ("float a;", "float a[;"), ("Sum(Pair pair)", "Sum(Pair pair"),
-        ("Pair pair;", "Pear pair;"), ("const int taps", "const half taps"), ("taps = 2;", "taps = ;"), ("taps = 2;", "taps = 2"),
-        ("[unroll]", "[unroll"), ("n++) {", "n++)"), ("n++) {", "n++ {"), ("Sum(pair);\n            }", "Sum(pair);"),
-        ("0; break;", "0; brake;"), ("case 1:", "case 1"), ("return tex2D", "retrun tex2D"), ("SV_Target {", "SV_Target"),
-        ("VertexShader = VS;", "VertexShader = SV;"), ("VertexShader = VS;", "VertexShader VS;"), ("pass {", "pas {"),
+        ("Gain <", "Gain +"),
+        ("Gain <", "<"),
+        ("ui_min = 0;", "= 0;"),
+        ("\"Gain\";", "\"Gain\""),
+        ("> = 1;", "> = 1"),
+        ("Width = 4;", "Width 4;"),
+        ("sampler Image", "float Image"),
+        ("sampler Image", "smapler Image"),
+        ("float b; }", "flaot b; }"),
+        ("float a;", "float a[;"),
+        ("Sum(Pair pair)", "Sum(Pair pair"),
+        ("Pair pair;", "Pear pair;"),
+        ("const int taps", "const half taps"),
+        ("taps = 2;", "taps = ;"),
+        ("taps = 2;", "taps = 2"),
+        ("[unroll]", "[unroll"),
+        ("n++) {", "n++)"),
+        ("n++) {", "n++ {"),
+        ("Sum(pair);\n            }", "Sum(pair);"),
+        ("0; break;", "0; brake;"),
+        ("case 1:", "case 1"),
+        ("return tex2D", "retrun tex2D"),
+        ("SV_Target {", "SV_Target"),
+        ("VertexShader = VS;", "VertexShader = SV;"),
+        ("VertexShader = VS;", "VertexShader VS;"),
+        ("pass {", "pas {"),
     ];
     for (right, wrong) in slips {
         let report = check(&sound.replacen(right, wrong, 1));
@@ -100,8 +122,11 @@ fn a_failed_call_lists_the_candidates() {
 fn overloads_are_ranked() {
     // The overload that wins has a `.y`.
     let wins = |winner: &str, loser: &str, argument: &str| {
-        check(&format!("float2 F({winner} x) {{ return 0; }} float F({loser} x) {{ return 0; }}
-            float G({argument} x) {{ return F(x).y; }}")).is_valid()
+        check(&format!(
+            "float2 F({winner} x) {{ return 0; }} float F({loser} x) {{ return 0; }}
+            float G({argument} x) {{ return F(x).y; }}"
+        ))
+        .is_valid()
     };
     assert!(wins("uint", "float", "uint") && wins("float", "int", "uint") && wins("bool", "uint", "int"));
     assert!(wins("int4", "float3", "float4") && wins("float2", "float3x3", "float"));
@@ -118,10 +143,16 @@ fn a_tie_between_intrinsics_counts_only_outside_namespaces() {
 #[test]
 fn a_missing_return_is_found_only_where_the_end_is_reached() {
     let warns = |body: &str| !check(&format!("int F(int x) {{ {body} }}")).diagnostics.is_empty();
-    for body in ["if (x) return 1; else return 2;", "while (true) { if (x) return 1; }", "switch (x) { default: return 1; }", "if (1) return 1;"] {
+    for body in [
+        "if (x) return 1; else return 2;",
+        "while (true) { if (x) return 1; }",
+        "switch (x) { default: return 1; }",
+        "if (1) return 1;",
+    ] {
         assert!(!warns(body), "{body}");
     }
-    for body in ["", "while (x) return 1;", "for (;;) { if (x) break; return 1; }", "switch (x) { case 0: return 1; }"] {
+    for body in ["", "while (x) return 1;", "for (;;) { if (x) break; return 1; }", "switch (x) { case 0: return 1; }"]
+    {
         assert!(warns(body), "{body}");
     }
 }

@@ -73,7 +73,8 @@ fn a_macro_bomb_is_refused() {
 #[test]
 fn includes_cannot_run_away() {
     let run = |header: &str| {
-        let report = Validator::new().validate(effect("#include \"A.fxh\"", &[("Shaders/A.fxh", header)]), &Options::default());
+        let report =
+            Validator::new().validate(effect("#include \"A.fxh\"", &[("Shaders/A.fxh", header)]), &Options::default());
         report.diagnostics.iter().map(|found| found.rule.id).collect::<Vec<_>>()
     };
     assert_eq!(run("#include \"A.fxh\""), ["fx/include-cycle"]);

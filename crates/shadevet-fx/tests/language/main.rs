@@ -49,5 +49,10 @@ fn column(list: &Value, key: &str) -> Value {
 
 /// The initial values of all uniforms, one after another.
 fn initials(effect: &Value) -> Value {
-    column(&effect["uniforms"], "initial").as_array().unwrap().iter().flat_map(|list| list.as_array().unwrap().clone()).collect()
+    column(&effect["uniforms"], "initial")
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|list| list.as_array().unwrap().clone())
+        .collect()
 }

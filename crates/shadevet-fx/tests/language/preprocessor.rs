@@ -36,10 +36,13 @@ fn strings_are_quoted_joined_and_unescaped() {
 #[test]
 fn conditions_use_signed_integers() {
     let holds = |condition: &str| {
-        let source = format!("#define TWO 2\n#if {condition}\nuniform bool b = true;\n#else\nuniform bool b = false;\n#endif");
+        let source =
+            format!("#define TWO 2\n#if {condition}\nuniform bool b = true;\n#else\nuniform bool b = false;\n#endif");
         initials(&reflect(&source)) == json!([1])
     };
-    for condition in ["TWO * 3 == 6", "defined TWO && !defined(THREE)", "0xFFFFFFFF < 0", "-7 / TWO == -3", "1 && 2", "1 != 3 == 2"] {
+    for condition in
+        ["TWO * 3 == 6", "defined TWO && !defined(THREE)", "0xFFFFFFFF < 0", "-7 / TWO == -3", "1 && 2", "1 != 3 == 2"]
+    {
         assert!(holds(condition), "{condition}");
     }
     for condition in ["true", "UNKNOWN", "exists(\"Nothing.fxh\")", "(1 << 4 | 1) - 17"] {
@@ -50,8 +53,10 @@ fn conditions_use_signed_integers() {
 #[test]
 fn defines_replace_the_predefined_macros() {
     let mut options = Options::default();
-    options.defines = [("BUFFER_WIDTH", "800"), ("HALF(x)", "x / 2")].map(|(name, body)| (name.into(), body.into())).into();
-    let source = "uniform int a = HALF(BUFFER_WIDTH); uniform float b = BUFFER_RCP_WIDTH; uniform int c = BUFFER_HEIGHT;";
+    options.defines =
+        [("BUFFER_WIDTH", "800"), ("HALF(x)", "x / 2")].map(|(name, body)| (name.into(), body.into())).into();
+    let source =
+        "uniform int a = HALF(BUFFER_WIDTH); uniform float b = BUFFER_RCP_WIDTH; uniform int c = BUFFER_HEIGHT;";
     assert_eq!(initials(&reflect_with(source, &[], &options)), json!([400, 0.00125, 1080]));
 }
 
@@ -65,24 +70,30 @@ fn includes_follow_the_rules_of_windows() {
     ];
     let mut options = Options::default();
     options.include_folders.push("Shared".into());
-    let source = "#include \"lib\\near.fxh\"\n#if exists(\"FAR.fxh\")\n#include \"Far.fxh\"\nuniform int last = LAST;\n#endif";
+    let source =
+        "#include \"lib\\near.fxh\"\n#if exists(\"FAR.fxh\")\n#include \"Far.fxh\"\nuniform int last = LAST;\n#endif";
     assert_eq!(initials(&reflect_with(source, &files, &options)), json!([1, 2, 3]));
 }
 
 #[test]
 fn pragma_once_goes_by_spelling() {
     let files = [("Shaders/Once.fxh", "#pragma once\nuniform int once;")];
-    let report = Validator::new().validate(effect("#include \"Once.fxh\"\n#include \"once.fxh\"", &files), &Options::default());
+    let report =
+        Validator::new().validate(effect("#include \"Once.fxh\"\n#include \"once.fxh\"", &files), &Options::default());
     assert_eq!(findings(&report), ["2 X3003"]);
     assert!(report.diagnostics[0].notes[0].contains("spelt the same way"));
 }
 
 #[test]
 fn an_error_shows_the_macros_and_includes_that_led_to_it() {
-    let files = [("Shaders/Outer.fxh", "#define INNER missing\n#define OUTER (1 + INNER)\n\nstatic const int a = OUTER;")];
+    let files =
+        [("Shaders/Outer.fxh", "#define INNER missing\n#define OUTER (1 + INNER)\n\nstatic const int a = OUTER;")];
     let report = Validator::new().validate(effect("\n#include \"Outer.fxh\"", &files), &Options::default());
     let [found] = &report.diagnostics[..] else { panic!("{report:#?}") };
-    assert_eq!((found.location.file.as_deref(), found.location.line, found.location.column), (Some("Shaders/Outer.fxh"), Some(4), Some(22)));
+    assert_eq!(
+        (found.location.file.as_deref(), found.location.line, found.location.column),
+        (Some("Shaders/Outer.fxh"), Some(4), Some(22))
+    );
     let trail: Vec<_> = found.related.iter().map(|step| (step.message.as_str(), step.location.line.unwrap())).collect();
     assert_eq!(trail, [("from the macro `INNER`", 1), ("from the macro `OUTER`", 2), ("included here", 2)]);
 }
@@ -96,8 +107,17 @@ fn a_missing_standard_header_is_explained_and_ends_the_check() {
 
 #[test]
 fn every_faulty_directive_is_reported_once() {
-    let report = check("#defnie A\n#if 1.5\n#error \"not taken\"\n#else\n#error \"nor this\"\n#endif\n#include <a>\n#endif");
-    assert_eq!(findings(&report), ["1 fx/malformed-directive", "2 fx/directive-condition", "7 fx/malformed-directive", "8 fx/unbalanced-conditional"]);
+    let report =
+        check("#defnie A\n#if 1.5\n#error \"not taken\"\n#else\n#error \"nor this\"\n#endif\n#include <a>\n#endif");
+    assert_eq!(
+        findings(&report),
+        [
+            "1 fx/malformed-directive",
+            "2 fx/directive-condition",
+            "7 fx/malformed-directive",
+            "8 fx/unbalanced-conditional"
+        ]
+    );
     assert_eq!(report.diagnostics[0].help.as_deref(), Some("did you mean `#define`?"));
 }
 
