@@ -29,8 +29,8 @@ shadevet_core::rules! {
         "Integers and bools cannot be interpolated, so they take neither `centroid` nor `noperspective`."
         spec: SPEC,
         codes: ["X4576"],
-        wrong: "void Main(noperspective int id : TEXCOORD) {}",
-        right: "void Main(nointerpolation int id : TEXCOORD) {}",
+        wrong: "void Main(noperspective int id) {}",
+        right: "void Main(nointerpolation int id) {}",
     }
     Warning REPEATED_QUALIFIER = "fx/repeated-qualifier" {
         "A qualifier is written once."
