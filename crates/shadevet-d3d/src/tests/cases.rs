@@ -101,6 +101,8 @@ fn shader_models_1_to_3() {
         swizzle: ps_2_0; dcl t0; dcl_2d s0; texld r0, t0.x, s0; mov oC0, r0
         swizzle: ps_1_1; mov r0, c0.z
         modifier: vs_2_0; mov_sat oPos, c0
+        modifier?: ps_3_0; frc_sat oC0, c0
+        version?: ps_1_0; mov r0, c0
         modifier: vs_2_0; mov oPos, c0_abs
         modifier: vs_2_0; dcl_position v0; m4x4 oPos, v0, -c0
         modifier: ps_1_4; mov r0, c0_bias
@@ -194,6 +196,8 @@ fn shader_models_4_and_5() {
         system-value: vs_4_0; dcl_output_siv o0.xyzw, clip_distance; dcl_output_siv o1.xyzw, clip_distance; dcl_output_siv o2.x, cull_distance
         system-value: ds_5_0; dcl_input_control_point_count 3; dcl_tessellator_domain domain_tri
         missing-declaration: HULL
+        missing-declaration system-value: ds_5_0; dcl_input vicp[3][0].x; dcl_tessellator_domain domain_tri
+        unknown-value: vs_5_0; dcl_uav_raw_rov u0
         missing-declaration: gs_4_0; dcl_inputprimitive point; dcl_maxout 1; emit
         geometry: gs_5_0; dcl_inputprimitive point; dcl_maxout 1; dcl_gsinstances 33
         geometry: gs_5_0; dcl_inputprimitive point; dcl_maxout 1; dcl_stream m0; dcl_outputtopology pointlist; emit

@@ -235,6 +235,8 @@ fn check_version(cx: &mut Context<'_, '_>) {
     let profile = cx.profile;
     if cx.options.d3d8 && profile.major > 1 && !cx.is_level9 {
         fault!(cx.out, VERSION.at(Place::Program), "Direct3D 8 stops at Shader Model 1, but this is {}", profile.name);
+    } else if (profile.major, profile.minor) == (1, 0) && !cx.options.d3d8 {
+        fault!(cx.out, VERSION.at(Place::Program).tolerated(true), "{profile} is known to pass only in Direct3D 8");
     } else if profile.is_software() {
         let device = if profile.stage == Stage::Vertex { "software vertex processing" } else { "the reference device" };
         fault!(cx.out, VERSION.at(Place::Program).tolerated(true), "{profile} runs only with {device}");

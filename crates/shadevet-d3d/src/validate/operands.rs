@@ -428,8 +428,15 @@ impl<'a> Subject<'a> {
         if operand.result != 0 {
             let saturate = if role.saturates && !profile.is(VS_1 | VS_2) { result::SATURATE } else { 0 };
             let others = if profile.is(PS_2_UP) { result::PARTIAL_PRECISION | result::CENTROID } else { 0 };
-            if operand.result & !(saturate | others) != 0 {
-                fault!(cx.out, MODIFIER.at(instruction), "`{name}` cannot have this result modifier in {profile}");
+            let refused = operand.result & !(saturate | others);
+            if refused != 0 {
+                // The reference exempts `frc`, `sincos` and sampling, but nothing shows that Windows does.
+                let tolerated = refused == result::SATURATE && role.access == Access::Write && profile.is(PS_2 | SM3);
+                fault!(
+                    cx.out,
+                    MODIFIER.at(instruction).tolerated(tolerated),
+                    "`{name}` cannot have this result modifier in {profile}"
+                );
             }
         }
         let shifts = match profile {

@@ -17,7 +17,7 @@ shadevet_core::rules! {
         right: "ps_1_1\ntex t0\ntexm3x2pad t1, t0\ntexm3x2tex t2, t0\nmov r0, t2",
     }
     Error PHASE = "d3d/phase" {
-        "A ps_1_4 shader has at most one `phase`. `bem` belongs before it; colour inputs, `texkill`, `texdepth` and \
+        "A ps_1_4 shader has at most one `phase`. `bem` belongs before it; colour inputs, `texdepth` and \
          sampling at a temporary's coordinates belong after it."
         spec: "Direct3D 9 assembly reference, phase",
         codes: ["E9001"],
@@ -191,7 +191,9 @@ impl Sequence {
     fn check_texture_1_4(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, kind: Texture) {
         let site = instruction.site;
         let Some(source) = instruction.operands.get(1) else {
-            self.needs_second_phase(site, "`texkill` and `texdepth` can be used");
+            if kind == Texture::Depth {
+                self.needs_second_phase(site, "`texdepth` can be used");
+            }
             if kind == Texture::Depth && instruction.operands[0].number() != DEPTH_TEMP {
                 fault!(cx.out, OPERAND_REGISTER.at(Place::Operand(site, 0)), "`texdepth` takes only r{DEPTH_TEMP}");
             }

@@ -6,7 +6,7 @@ use crate::findings::{At, Place};
 use crate::ir::{Instruction, Operand, Site, XYZW};
 use crate::limits;
 use crate::print::{Components, Name};
-use crate::profile::{SM4, SM5_1};
+use crate::profile::{PS, SM4, SM5_1};
 use crate::tables::fields::*;
 use crate::tables::{ATOMIC, COMPARES, Declaration, Reg, sm4};
 use crate::validate::operands::{BINDINGS, REGISTER_RANGE, RELATIVE};
@@ -153,7 +153,13 @@ impl Bindings {
             }
             _ => {}
         }
-        if let (true, Some(&space)) = (cx.profile.is(SM5_1) && key.0.is(BINDINGS), values.last()) {
+        if matches!(key.0, Reg::Resource | Reg::Uav) {
+            check_flags(cx, instruction, declaration);
+        }
+        if cx.profile.is(SM5_1)
+            && key.0.is(BINDINGS)
+            && let Some(&space) = values.last()
+        {
             let [_, first, last, _] = operand.index;
             if first > last {
                 fault!(cx.out, BINDING_RANGE.at(Place::Operand(site, 0)), "the range from {first} to {last} is empty");
@@ -334,6 +340,27 @@ fn vectors(cx: &mut Context<'_, '_>, site: Site, size: u32) -> u32 {
         fault!(cx.out, BUFFER_SIZE.at(site), "the buffer has {size} vectors, but the limit is {limit}");
     }
     size
+}
+
+fn check_flags(cx: &mut Context<'_, '_>, instruction: &Instruction, declaration: Declaration) {
+    let is_uav = instruction.operands[0].reg == Reg::Uav;
+    let is_set = |flag: Field| flag.value(instruction) != 0;
+    // A typed resource keeps its sample count where a UAV has its first two flags.
+    let problem = if is_set(COUNTER) && !(is_uav && declaration == Declaration::Structured) {
+        "only a structured UAV can have a counter"
+    } else if (is_set(COHERENT) || is_set(ORDERED)) && !is_uav && declaration != Declaration::Typed {
+        "only a UAV can be coherent or ordered"
+    } else if is_set(ORDERED) && is_uav && !cx.profile.is(PS) {
+        "only a pixel shader's UAV can be rasterizer-ordered"
+    } else {
+        return;
+    };
+    fault!(
+        cx.out,
+        UNKNOWN_VALUE.at(instruction).code("E9027"),
+        "`{}` has a flag that does not fit: {problem}",
+        instruction.name()
+    );
 }
 
 /// Checks a typed resource or UAV, and gives its dimension if that is one it can have.

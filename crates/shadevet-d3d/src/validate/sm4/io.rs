@@ -1,14 +1,15 @@
 //! Inputs and outputs: their declarations, index ranges and uses.
 
 use super::signatures::{Layout, SYSTEM_VALUE_USE};
-use super::stages::Settings;
+use super::stages::{MISSING, Settings};
 use crate::findings::{At, Place};
 use crate::ir::{Instruction, Operand, Selection, Site, XYZW};
 use crate::limits::{IO_REGISTERS, STREAMS};
 use crate::print::{Components, Name};
-use crate::profile::{HS_PATCH, PS};
+use crate::profile::{DS, HS_PATCH, PS};
 use crate::signature::Side;
-use crate::tables::fields::{GENERATED_INTERPOLATION, INTERPOLATION, SYSTEM_VALUE};
+use crate::tables::fields::{INTERPOLATION, SYSTEM_VALUE};
+use crate::tables::roles::SM4_OUTPUTS;
 use crate::tables::{Reg, Regs, Setting, regs};
 use crate::validate::Context;
 use crate::validate::operands::REGISTER_RANGE;
@@ -49,6 +50,8 @@ struct File {
     declared: [u8; IO_REGISTERS],
     /// The components that an index range covers.
     ranged: [u8; IO_REGISTERS],
+    /// In any stream.
+    has_range: bool,
     /// The first index of its declarations, where it has two.
     vertices: u32,
 }
@@ -134,8 +137,8 @@ impl Io {
             self.stream,
             system_value.filter(|&value| SYSTEM_VALUE.name(value).is_some()),
         );
-        let has_mode = instruction.opcode.fields.first().is_some_and(|field| field.noun == INTERPOLATION.noun);
-        if has_mode && cx.profile.is(PS) {
+        // A generated value, such as `is_front_face`, has a field of its own: it is constant wherever it is packed.
+        if instruction.opcode.fields.first().is_some_and(|field| field.names == INTERPOLATION.names) {
             self.check_interpolation(cx, instruction, number, is_integer);
         }
     }
@@ -157,12 +160,8 @@ impl Io {
         number: usize,
         is_integer: bool,
     ) {
-        let mode = GENERATED_INTERPOLATION.value(instruction);
+        let mode = INTERPOLATION.value(instruction);
         let Some(name) = INTERPOLATION.name(mode) else { return };
-        // A generated value, such as `is_front_face`, is constant wherever it is packed.
-        if instruction.opcode.fields[0].names == GENERATED_INTERPOLATION.names {
-            return;
-        }
         let earlier = std::mem::replace(&mut self.interpolation[number], mode as u8);
         if is_integer && mode as u8 != CONSTANT {
             fault!(
@@ -185,6 +184,7 @@ impl Io {
         let Some(row) = row(operand.reg) else { return };
         let (first, mask) = (operand.index[operand.last()], operand.touches(XYZW));
         let (name, finding) = (Name(operand.reg, first), INDEX_RANGE.at(instruction));
+        self.files[row].has_range = true;
         let rest = &mut self.files[row].ranged[first as usize..];
         let span = count.clamp(1, rest.len());
         if count < 2 {
@@ -201,11 +201,7 @@ impl Io {
 
     pub(super) fn check_use(&mut self, cx: &mut Context<'_, '_>, place: Place, operand: &Operand) {
         let reg = operand.reg;
-        let declaration = if reg.is(DEPTHS | regs(&[Reg::Output, Reg::CoverageOut, Reg::StencilRef])) {
-            "dcl_output"
-        } else {
-            "dcl_input"
-        };
+        let declaration = if reg.is(SM4_OUTPUTS) { "dcl_output" } else { "dcl_input" };
         let Some(row) = row(reg) else {
             if !reg.is(self.singles) {
                 cx.undeclared(place, reg.name(), declaration);
@@ -229,7 +225,7 @@ impl Io {
         }
         if operand.relative[operand.last()] != 0 {
             // The constant part of the index need not lie in the range; only the sum must.
-            if file.ranged == [0; IO_REGISTERS] && !cx.lost_declaration {
+            if !file.has_range && !cx.lost_declaration {
                 fault!(
                     cx.out,
                     INDEX_RANGE.at(place).code("E9015"),
@@ -252,6 +248,17 @@ impl Io {
 
     /// Ends a program or a hull phase.
     pub(super) fn finish(&self, cx: &mut Context<'_, '_>, stage: &Settings) {
+        if let Some(&(site, ..)) = self.arrays.first()
+            && cx.profile.is(DS)
+            && stage.vertices(Setting::InputPoints).is_none()
+            && !cx.lost_declaration
+        {
+            fault!(
+                cx.out,
+                MISSING.at(site),
+                "the shader reads control points, but has no `dcl_input_control_point_count`"
+            );
+        }
         for &(site, reg, vertices) in &self.arrays {
             let setting = if reg == Reg::OutputPoint { Setting::OutputPoints } else { Setting::InputPoints };
             if let Some((declared, expected)) = stage.vertices(setting).filter(|&(_, expected)| expected != vertices) {

@@ -82,6 +82,7 @@ pub(super) struct Checker {
     excused_flags: u32,
     /// The rank of the last hull phase.
     phase: Option<usize>,
+    has_declared: bool,
 }
 
 impl Checker {
@@ -91,6 +92,7 @@ impl Checker {
         self.stage = Default::default();
         self.excused_flags = 0;
         self.phase = None;
+        self.has_declared = false;
         self.start_phase();
     }
 
@@ -105,10 +107,8 @@ impl Checker {
         let may_repeat = phase == HS_FORK || phase == HS_JOIN;
         if rank < self.phase || rank == self.phase && !may_repeat {
             fault!(cx.out, HULL_PHASES.at(instruction), "`{}` cannot follow {}", instruction.name(), cx.profile);
-        } else if self.phase.is_none() && (phase != HS_DECLS || instruction.site.number > 1) && !cx.lost_declaration {
-            // Debug builds may put custom data first.
-            let finding = HULL_PHASES.at(instruction).tolerated(phase == HS_DECLS);
-            fault!(cx.out, finding, "a hull shader must start with `hs_decls`");
+        } else if self.phase.is_none() && (phase != HS_DECLS || self.has_declared) && !cx.lost_declaration {
+            fault!(cx.out, HULL_PHASES.at(instruction), "a hull shader must start with `hs_decls`");
         }
         self.phase = rank;
         cx.profile = cx.profile.in_phase(phase);
@@ -168,6 +168,7 @@ impl Checker {
     }
 
     fn declare(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, declaration: Declaration) {
+        self.has_declared = true;
         match declaration {
             Declaration::Io => self.io.declare(cx, instruction, &self.layout, &mut self.stage),
             Declaration::IndexRange => self.io.declare_range(cx, instruction),
