@@ -3,6 +3,7 @@
 
 mod d3d;
 pub(crate) mod fx;
+mod rogue;
 pub(crate) mod spirv;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -48,6 +49,8 @@ pub(crate) struct Languages {
     #[command(flatten)]
     spirv: spirv::Flags,
     #[command(flatten)]
+    rogue: rogue::Flags,
+    #[command(flatten)]
     fx: fx::Flags,
     #[command(flatten)]
     d3d: d3d::Flags,
@@ -56,7 +59,7 @@ pub(crate) struct Languages {
 impl Languages {
     /// In the order in which they are offered a file.
     pub(crate) fn all(&self) -> Vec<&dyn Frontend> {
-        vec![&self.spirv, &self.fx, &self.d3d]
+        vec![&self.spirv, &self.fx, &self.d3d, &self.rogue]
     }
 }
 

@@ -1,0 +1,50 @@
+//! Tells the two kinds of text from each other, and from machine code.
+
+pub(crate) mod dump;
+pub(crate) mod log;
+
+use std::borrow::Cow;
+
+use shadevet_core::text::decode;
+
+use crate::limits::RECOGNITION_BYTES;
+
+pub(crate) enum Form<'a> {
+    Dump(Cow<'a, str>),
+    Log(Cow<'a, str>),
+    Machine,
+}
+
+/// The bytes as text, if they start like text. Every group of machine code soon has a byte that text does not.
+pub(crate) fn plain(bytes: &[u8]) -> Option<Cow<'_, str>> {
+    const SAMPLE_BYTES: usize = 256;
+    let sample = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
+    let is_odd = |c: &char| *c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace();
+    // A tenth may be terminal colours, another encoding, or damage.
+    (!sample.is_empty() && 10 * sample.chars().filter(is_odd).count() < sample.chars().count()).then(|| decode(bytes))
+}
+
+pub(crate) fn classify(bytes: &[u8]) -> Form<'_> {
+    match plain(bytes) {
+        Some(text) if !dump::starts(&text) && text.lines().any(log::is_heading) => Form::Log(text),
+        Some(text) => Form::Dump(text),
+        None => Form::Machine,
+    }
+}
+
+pub(crate) fn is_listing(bytes: &[u8]) -> bool {
+    let start = &bytes[..bytes.len().min(RECOGNITION_BYTES)];
+    plain(start).is_some_and(|text| dump::starts(&text) || text.lines().any(log::is_heading))
+}
+
+/// The text's lines with their offsets, without line endings.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n')
+        .scan(0, |offset, line| Some((std::mem::replace(offset, *offset + line.len()), line.trim_end())))
+}
+
+/// The target of a report on several shaders: their stage, if they share one.
+fn common_stage(stages: Vec<Option<crate::Stage>>) -> Option<Cow<'static, str>> {
+    let first = (*stages.first()?)?;
+    stages.iter().all(|&stage| stage == Some(first)).then_some(first.name().into())
+}
