@@ -31,8 +31,13 @@ const SETS: &[(&str, &str)] = &[
 ];
 
 /// Extensions that rules ask about, but that add nothing to the grammar.
-const UNLISTED_EXTENSIONS: &[&str] =
-    &["SPV_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_int16", "SPV_KHR_non_semantic_info"];
+const UNLISTED_EXTENSIONS: &[&str] = &[
+    "SPV_AMD_gpu_shader_half_float",
+    "SPV_AMD_gpu_shader_int16",
+    "SPV_EXT_relaxed_printf_string_address_space",
+    "SPV_KHR_non_semantic_info",
+    "SPV_VALIDATOR_ignore_type_decl_unique",
+];
 
 #[derive(Deserialize)]
 struct Grammar {

@@ -35,7 +35,6 @@ pub(crate) struct Place {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     Binary = -4,
-    Value = -7,
     Id = -10,
     Cfg = -11,
     Layout = -12,

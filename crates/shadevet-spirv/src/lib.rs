@@ -1,7 +1,6 @@
 //! Validates, assembles and disassembles SPIR-V.
 
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports, reason = "the engine that reads the tables is being built")]
 
 mod binary;
 mod environment;
@@ -13,6 +12,7 @@ mod limits;
 mod options;
 mod report;
 mod text;
+mod validate;
 mod validator;
 
 pub use environment::Environment;

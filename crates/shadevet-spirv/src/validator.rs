@@ -4,22 +4,10 @@ use std::fmt;
 
 use shadevet_core::{Report, Rule};
 
-use crate::finding::Outcome;
 use crate::report::{self, CompatibleError, CompatibleStyle};
 use crate::text::{self, Assembly, Source};
+use crate::validate::{self, Engine};
 use crate::{Options, binary, input};
-
-/// Stands where the rule engine will be: it finds nothing.
-#[derive(Default)]
-struct Engine;
-
-impl Engine {
-    fn run(&mut self, words: &[u32], options: &Options) -> Outcome {
-        let environment = options.environment.unwrap_or(crate::Environment::UNIVERSAL);
-        let instructions = binary::instructions(words).count();
-        Outcome { environment, environment_note: None, instructions, findings: Vec::new() }
-    }
-}
 
 /// Checks one module after another.
 ///
@@ -99,5 +87,5 @@ impl fmt::Debug for Validator {
 
 /// Every rule that a [`Report`] can cite.
 pub fn rules() -> Vec<&'static Rule> {
-    [binary::RULES, text::RULES].concat()
+    binary::RULES.iter().chain(text::RULES).copied().chain(validate::rules()).collect()
 }

@@ -82,6 +82,18 @@ pub(crate) struct Enumerant {
     pub(crate) requires: Requirements,
 }
 
+impl Instruction {
+    pub(crate) const fn is_named(&self, prefix: &str) -> bool {
+        let (mut name, mut prefix) = (self.name.as_bytes(), prefix.as_bytes());
+        while let ([a, name_rest @ ..], [b, prefix_rest @ ..]) = (name, prefix)
+            && *a == *b
+        {
+            (name, prefix) = (name_rest, prefix_rest);
+        }
+        prefix.is_empty()
+    }
+}
+
 impl Kind {
     pub(crate) const fn spec(self) -> &'static OperandKind {
         &generated::operand_kinds::KINDS[self as usize]

@@ -71,6 +71,11 @@ impl InstructionSet {
         )
     }
 
+    /// Whether it is one of the three sets that describe a program's source.
+    pub(crate) fn is_debug_info(self) -> bool {
+        matches!(self, Self::DebugInfo | Self::OpenClDebugInfo | Self::ShaderDebugInfo)
+    }
+
     /// Sorted by number.
     pub(crate) fn instructions(self) -> &'static [Instruction] {
         match self {

@@ -1585,6 +1585,7 @@ pub(crate) static EXTENSIONS: &[&str] = &[
     "SPV_EXT_opacity_micromap",
     "SPV_EXT_optnone",
     "SPV_EXT_physical_storage_buffer",
+    "SPV_EXT_relaxed_printf_string_address_space",
     "SPV_EXT_replicated_composites",
     "SPV_EXT_shader_64bit_indexing",
     "SPV_EXT_shader_atomic_float16_add",
@@ -1734,5 +1735,6 @@ pub(crate) static EXTENSIONS: &[&str] = &[
     "SPV_QCOM_subgroup_size",
     "SPV_QCOM_tile_shading",
     "SPV_SAMSUNG_intrinsic",
+    "SPV_VALIDATOR_ignore_type_decl_unique",
     "SPV_VALVE_mixed_float_dot_product",
 ];

@@ -1,0 +1,247 @@
+//! Dominator trees, by Lengauer and Tarjan's algorithm with path compression: O(m log n) on any graph, and without
+//! recursion. The tree is then numbered, so that a query is one comparison.
+
+use super::graph::{Graph, NONE};
+use crate::validate::index::refill;
+
+/// The numbers of a block and of all that it dominates. Empty for a block that is not reached.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Span {
+    pub(super) start: u32,
+    pub(super) len: u32,
+}
+
+impl Span {
+    #[inline]
+    pub(super) fn contains(self, position: u32) -> bool {
+        position.wrapping_sub(self.start) < self.len
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Node {
+    preorder: u32,
+    postorder: u32,
+    immediate_dominator: u32,
+    span: Span,
+}
+
+/// A reached block. Vertices are indexed, and refer to each other, by depth-first preorder.
+#[derive(Clone, Copy)]
+struct Vertex {
+    block: u32,
+    parent: u32,
+    ancestor: u32,
+    semidominator: u32,
+    /// The vertex of least semidominator on the compressed path to `ancestor`.
+    least: u32,
+    dominator: u32,
+    bucket: u32,
+    next_in_bucket: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Dominators {
+    nodes: Vec<Node>,
+    vertices: Vec<Vertex>,
+    postorder: Vec<u32>,
+    stack: Vec<(u32, u32)>,
+}
+
+impl Dominators {
+    /// With `structural`, headers also lead to their merge blocks and continue targets.
+    pub(super) fn compute(&mut self, graph: &Graph, structural: bool) {
+        self.search(graph, structural);
+        self.find_dominators(graph, structural);
+        self.number();
+    }
+
+    #[inline]
+    pub(super) fn span(&self, block: u32) -> Span {
+        self.nodes[block as usize].span
+    }
+
+    /// For a `block` that is reached.
+    #[inline]
+    pub(super) fn dominates(&self, dominator: u32, block: u32) -> bool {
+        self.span(dominator).contains(self.span(block).start)
+    }
+
+    /// [`NONE`] for the entry and for a block that is not reached.
+    #[inline]
+    pub(super) fn immediate_dominator(&self, block: u32) -> u32 {
+        self.nodes[block as usize].immediate_dominator
+    }
+
+    /// Whether an edge goes back to a block that the search had not finished with.
+    #[inline]
+    pub(super) fn is_back_edge(&self, from: u32, to: u32) -> bool {
+        self.nodes[to as usize].postorder >= self.nodes[from as usize].postorder
+    }
+
+    /// The reached blocks, each after its dominators.
+    pub(super) fn reverse_postorder(&self) -> impl Iterator<Item = u32> {
+        self.postorder.iter().rev().copied()
+    }
+
+    fn search(&mut self, graph: &Graph, structural: bool) {
+        let unreached = Node { preorder: NONE, postorder: NONE, immediate_dominator: NONE, span: Span::default() };
+        refill(&mut self.nodes, graph.blocks(), unreached);
+        self.vertices.clear();
+        self.postorder.clear();
+        self.visit(0, 0);
+        while let Some((block, followed)) = self.stack.last_mut() {
+            let block = *block;
+            let rest = &graph.outgoing(block)[*followed as usize..];
+            let next = rest
+                .iter()
+                .position(|edge| (structural || edge.is_branch) && self.nodes[edge.to as usize].preorder == NONE);
+            if let Some(index) = next {
+                *followed += index as u32 + 1;
+                self.visit(rest[index].to, self.nodes[block as usize].preorder);
+            } else {
+                self.stack.pop();
+                self.nodes[block as usize].postorder = self.postorder.len() as u32;
+                self.postorder.push(block);
+            }
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, block: u32, parent: u32) {
+        let number = self.vertices.len() as u32;
+        self.nodes[block as usize].preorder = number;
+        self.vertices.push(Vertex {
+            block,
+            parent,
+            ancestor: parent,
+            semidominator: number,
+            least: number,
+            dominator: parent,
+            bucket: NONE,
+            next_in_bucket: NONE,
+        });
+        self.stack.push((block, 0));
+    }
+
+    fn find_dominators(&mut self, graph: &Graph, structural: bool) {
+        for current in (1..self.vertices.len() as u32).rev() {
+            let Vertex { block, parent, mut bucket, .. } = self.vertices[current as usize];
+            // Those whose semidominator this is: every vertex after it has now been linked.
+            while bucket != NONE {
+                let least = self.least_on_path(bucket, current);
+                let is_lower = self.vertices[least as usize].semidominator < current;
+                self.vertices[bucket as usize].dominator = if is_lower { least } else { current };
+                bucket = self.vertices[bucket as usize].next_in_bucket;
+            }
+            let mut semidominator = parent;
+            for edge in graph.incoming(block).filter(|edge| structural || edge.is_branch) {
+                let from = self.nodes[edge.from as usize].preorder;
+                if from <= current {
+                    semidominator = semidominator.min(from);
+                } else if from != NONE {
+                    let least = self.least_on_path(from, current);
+                    semidominator = semidominator.min(self.vertices[least as usize].semidominator);
+                }
+            }
+            self.vertices[current as usize].semidominator = semidominator;
+            self.vertices[current as usize].dominator = semidominator;
+            if semidominator != parent {
+                let next = std::mem::replace(&mut self.vertices[semidominator as usize].bucket, current);
+                self.vertices[current as usize].next_in_bucket = next;
+            }
+        }
+        for current in 1..self.vertices.len() {
+            let Vertex { dominator, semidominator, .. } = self.vertices[current];
+            if dominator != semidominator {
+                self.vertices[current].dominator = self.vertices[dominator as usize].dominator;
+            }
+        }
+    }
+
+    /// The vertex of least semidominator from `start` up to, but not including, the first one not after `limit`.
+    #[inline]
+    fn least_on_path(&mut self, start: u32, limit: u32) -> u32 {
+        let mut top = start;
+        while self.vertices[top as usize].ancestor > limit {
+            self.stack.push((top, 0));
+            top = self.vertices[top as usize].ancestor;
+        }
+        while let Some((below, _)) = self.stack.pop() {
+            let (upper, lower) = (self.vertices[top as usize], self.vertices[below as usize]);
+            if self.vertices[upper.least as usize].semidominator < self.vertices[lower.least as usize].semidominator {
+                self.vertices[below as usize].least = upper.least;
+            }
+            self.vertices[below as usize].ancestor = upper.ancestor;
+            top = below;
+        }
+        self.vertices[start as usize].least
+    }
+
+    fn number(&mut self) {
+        // A child's numbers come after those of the children already counted; `start` is relative until the next loop.
+        for vertex in self.vertices[1..].iter().rev() {
+            let dominator = self.vertices[vertex.dominator as usize].block;
+            let len = self.nodes[vertex.block as usize].span.len + 1;
+            let taken = self.nodes[dominator as usize].span.len;
+            self.nodes[dominator as usize].span.len += len;
+            let node = &mut self.nodes[vertex.block as usize];
+            (node.immediate_dominator, node.span) = (dominator, Span { start: taken + 1, len });
+        }
+        self.nodes[0].span.len += 1;
+        for vertex in &self.vertices[1..] {
+            let dominator = self.nodes[vertex.block as usize].immediate_dominator;
+            self.nodes[vertex.block as usize].span.start += self.nodes[dominator as usize].span.start;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// The definition: the blocks reached from the entry without entering `avoided`.
+    fn reached_avoiding(graph: &Graph, structural: bool, avoided: u32) -> Vec<bool> {
+        let mut reached = vec![false; graph.blocks()];
+        let mut stack = vec![0];
+        while let Some(block) = stack.pop() {
+            if block != avoided && !std::mem::replace(&mut reached[block as usize], true) {
+                stack.extend(
+                    graph.outgoing(block).iter().filter(|edge| structural || edge.is_branch).map(|edge| edge.to),
+                );
+            }
+        }
+        reached
+    }
+
+    fn graphs() -> impl Strategy<Value = Vec<Vec<(u32, bool)>>> {
+        let edges = |blocks| prop::collection::vec((0..blocks, prop::bool::weighted(0.8)), 0..4);
+        (1..30u32).prop_flat_map(move |blocks| prop::collection::vec(edges(blocks), blocks as usize))
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn agrees_with_the_definition_of_dominance(blocks in graphs(), structural: bool) {
+            let mut graph = Graph::default();
+            graph.reset(blocks.len());
+            for edges in &blocks {
+                edges.iter().for_each(|&(to, is_branch)| graph.add_edge(to, is_branch));
+                graph.end_block();
+            }
+            let mut dominators = Dominators::default();
+            dominators.compute(&graph, structural);
+            let reached = reached_avoiding(&graph, structural, NONE);
+            for dominator in 0..blocks.len() as u32 {
+                prop_assert_eq!(dominators.span(dominator).len != 0, reached[dominator as usize]);
+                let without = reached_avoiding(&graph, structural, dominator);
+                for block in (0..blocks.len()).filter(|&block| reached[block]) {
+                    prop_assert_eq!(dominators.dominates(dominator, block as u32), !without[block]);
+                }
+            }
+        }
+    }
+}

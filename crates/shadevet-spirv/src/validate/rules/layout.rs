@@ -1,0 +1,616 @@
+//! Explicit layout: offsets and strides in memory that the outside sees.
+//!
+//! A type's parts are declared before it. So one pass backwards over the types hands down which rules apply, and one
+//! pass forwards measures and checks each type once, however often it is nested.
+
+use std::fmt::Write;
+
+use super::variables::Variable;
+use crate::finding::Id;
+use crate::grammar::decoration::*;
+use crate::grammar::{HEADER_WORDS, capability, op, storage_class as storage};
+use crate::validate::findings::{Draft, Spot};
+use crate::validate::index::{Decorations, refill};
+use crate::validate::inst::{Inst, storage_name};
+use crate::validate::module::Module;
+use crate::validate::types::{Ty, class, holds};
+
+shadevet_core::rules! {
+    Error MISSING_LAYOUT = "spirv/missing-layout" {
+        "In buffer and push-constant memory, each member has an Offset, each array an ArrayStride, and each matrix a \
+         MatrixStride and RowMajor or ColMajor."
+        spec: "SPIR-V, 2.18.1 Memory Layout",
+        wrong: "OpDecorate %S Block\n%S = OpTypeStruct %float\n%p = OpTypePointer PushConstant %S\n%v = OpVariable %p PushConstant",
+        right: "OpDecorate %S Block\nOpMemberDecorate %S 0 Offset 0\n%S = OpTypeStruct %float\n%p = OpTypePointer PushConstant %S\n%v = OpVariable %p PushConstant",
+    }
+    Error BLOCK_LAYOUT = "spirv/block-layout" {
+        "Offsets and strides are multiples of their types' alignments, nothing overlaps, and no vector straddles 16 \
+         bytes. Uniform blocks follow std140, other buffers std430, unless a device feature relaxes that."
+        spec: "Vulkan, Offset and Stride Assignment",
+        codes: [
+            "VUID-StandaloneSpirv-OpTypeRuntimeArray-04680",
+            "VUID-RuntimeSpirv-samplerDescriptorAlignment-11476",
+            "VUID-RuntimeSpirv-imageDescriptorAlignment-11477",
+            "VUID-RuntimeSpirv-bufferDescriptorAlignment-11478",
+            "VUID-RuntimeSpirv-bufferDescriptorAlignment-11479",
+            "VUID-RuntimeSpirv-tensorDescriptorAlignment-11480",
+        ],
+        wrong: "OpDecorate %S Block\nOpMemberDecorate %S 0 Offset 0\nOpMemberDecorate %S 1 Offset 8\n\
+                %S = OpTypeStruct %float %v3float\n%p = OpTypePointer PushConstant %S\n%v = OpVariable %p PushConstant",
+        right: "OpDecorate %S Block\nOpMemberDecorate %S 0 Offset 0\nOpMemberDecorate %S 1 Offset 16\n\
+                %S = OpTypeStruct %float %v3float\n%p = OpTypePointer PushConstant %S\n%v = OpVariable %p PushConstant",
+    }
+    Error STRAY_LAYOUT = "spirv/stray-layout" {
+        "In Vulkan, the types of variables whose layout the implementation chooses have no Block, Offset or stride \
+         decorations. Function and Private variables may have them up to SPIR-V 1.4."
+        spec: "Vulkan, Shader Interfaces",
+        codes: ["VUID-StandaloneSpirv-None-10684"],
+        wrong: "OpMemberDecorate %S 0 Offset 0\n%S = OpTypeStruct %float\n%p = OpTypePointer Private %S\n%v = OpVariable %p Private",
+        right: "%S = OpTypeStruct %float\n%p = OpTypePointer Private %S\n%v = OpVariable %p Private",
+    }
+}
+
+/// The sets of alignment rules.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rules {
+    /// std140.
+    Extended,
+    /// std430.
+    Base,
+    Scalar,
+}
+
+/// Why a type is laid out: the instruction that puts it in memory, and that memory's storage class.
+#[derive(Clone, Copy, Default)]
+struct Reason {
+    at: u32,
+    storage: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Measure {
+    size: u64,
+    alignment: u32,
+    /// Bit `n` is set if a vector in it would straddle 16 bytes when it starts at `n` modulo 16.
+    straddles: u16,
+}
+
+#[derive(Default)]
+pub(crate) struct Layouts {
+    /// For each type and each set of rules.
+    reasons: Vec<[Reason; 3]>,
+    /// The types that start at an aligned address, and their rules.
+    roots: Vec<(u32, Rules)>,
+    measures: Vec<Measure>,
+    /// The offset and index of each member of the struct being checked.
+    members: Vec<(u32, u32)>,
+}
+
+/// Whether memory of a storage class has an explicit layout.
+pub(super) fn is_laid_out(m: &Module<'_>, class: u32) -> bool {
+    match class {
+        storage::Uniform | storage::StorageBuffer | storage::PhysicalStorageBuffer | storage::PushConstant => true,
+        storage::Workgroup => m.has(capability::WorkgroupMemoryExplicitLayoutKHR),
+        _ => false,
+    }
+}
+
+pub(super) fn check_module(m: &Module<'_>, layouts: &mut Layouts) {
+    if !m.has(capability::Shader) {
+        return;
+    }
+    layouts.roots.clear();
+    layouts.reasons.clear();
+    layouts.find_roots(m);
+    for rules in [Rules::Extended, Rules::Base, Rules::Scalar] {
+        if layouts.roots.iter().any(|root| root.1 == rules) {
+            layouts.hand_down(m, rules);
+            refill(&mut layouts.measures, m.index.types.len(), Measure::default());
+            Checker { m, rules, layouts }.check_all();
+        }
+    }
+}
+
+fn index_of(ty: Ty<'_>) -> usize {
+    ty.inst().def(1).detail as usize
+}
+
+impl Layouts {
+    fn find_roots(&mut self, m: &Module<'_>) {
+        for variable in Variable::globals(m) {
+            let is_laid_out = match variable.storage {
+                storage::Workgroup => variable.data.is_block() && is_laid_out(m, storage::Workgroup),
+                storage::ShaderRecordBufferKHR => true,
+                class => is_laid_out(m, class),
+            };
+            if is_laid_out && variable.data.without_array().is_block() {
+                self.require(m, variable.data, variable.inst.at, variable.storage);
+            }
+        }
+        for pointer in m
+            .index
+            .types
+            .iter()
+            .filter(|ty| ty.opcode == op::TypePointer && ty.storage == storage::PhysicalStorageBuffer)
+        {
+            self.require(m, m.type_at(pointer.element), pointer.at, pointer.storage);
+        }
+        if m.has(capability::UntypedPointersKHR) {
+            m.instructions(HEADER_WORDS as u32, u32::MAX).for_each(|inst| self.find_untyped_root(&inst));
+        }
+    }
+
+    /// Memory behind an untyped pointer has the layout of whatever type it is accessed as.
+    fn find_untyped_root(&mut self, inst: &Inst<'_>) {
+        let (m, (pointer, data)) = (
+            inst.m,
+            match inst.opcode {
+                op::Load => (inst.type_of(3), inst.result_type()),
+                op::Store => (inst.type_of(1), inst.type_of(2)),
+                op::UntypedArrayLengthKHR => (inst.type_of(4), inst.ty(3)),
+                op::BufferPointerEXT => (inst.result_type(), inst.result_type().pointee()),
+                _ if inst.chain_words().is_some_and(|(base, _)| base == 4) => (inst.type_of(4), inst.ty(3)),
+                _ => return,
+            },
+        );
+        let is_heap = || pointer.storage == storage::UniformConstant && m.has(capability::DescriptorHeapEXT);
+        if (pointer.is(class::UNTYPED_POINTER) || inst.opcode == op::BufferPointerEXT)
+            && (is_laid_out(m, pointer.storage) || is_heap())
+        {
+            self.require(m, data, inst.at, pointer.storage);
+        }
+    }
+
+    fn require(&mut self, m: &Module<'_>, mut ty: Ty<'_>, at: u32, class: u32) {
+        // An array of blocks is an array of descriptors, and is not in memory.
+        while ty.is(class::ARRAYS) && ty.without_arrays().is_block() && class != storage::PhysicalStorageBuffer {
+            ty = ty.without_arrays();
+        }
+        if !ty.is(class::ARRAYS | class::STRUCT) {
+            return;
+        }
+        let options = m.options;
+        let rules = match class {
+            storage::Workgroup if options.workgroup_scalar_block_layout => Rules::Scalar,
+            storage::Workgroup => Rules::Base,
+            _ if options.scalar_block_layout => Rules::Scalar,
+            storage::Uniform if !options.uniform_buffer_standard_layout && !ty.decorations().has(BufferBlock) => {
+                Rules::Extended
+            }
+            _ => Rules::Base,
+        };
+        self.reasons.resize(m.index.types.len(), Default::default());
+        let reason = &mut self.reasons[index_of(ty)][rules as usize];
+        if reason.at == 0 {
+            *reason = Reason { at, storage: class };
+            self.roots.push((index_of(ty) as u32, rules));
+        }
+    }
+
+    fn hand_down(&mut self, m: &Module<'_>, rules: Rules) {
+        for index in (1..m.index.types.len()).rev() {
+            let (reason, ty) = (self.reasons[index][rules as usize], m.type_at(index as u32));
+            if reason.at != 0 {
+                for part in ty
+                    .members()
+                    .chain(ty.is(class::ARRAYS).then(|| ty.element()))
+                    .filter(|part| part.is(class::ARRAYS | class::STRUCT))
+                {
+                    let held = &mut self.reasons[index_of(part)][rules as usize];
+                    *held = if held.at == 0 { reason } else { *held };
+                }
+            }
+        }
+    }
+}
+
+/// How a member's matrices lie, which their own type does not say.
+#[derive(Clone, Copy, Default)]
+struct Matrices {
+    is_row_major: bool,
+    stride: u32,
+}
+
+struct Checker<'l, 'm> {
+    m: &'m Module<'m>,
+    rules: Rules,
+    layouts: &'l mut Layouts,
+}
+
+impl<'m> Checker<'_, 'm> {
+    /// Whether the numbers are checked, and not only that they are there.
+    fn checks_numbers(&self) -> bool {
+        self.m.is_vulkan() && !self.m.options.skip_block_layout
+    }
+
+    fn is_relaxed(&self) -> bool {
+        self.m.options.relax_block_layout || self.m.environment.api_version > 10
+    }
+
+    fn check_all(&mut self) {
+        for index in 1..self.m.index.types.len() {
+            let ty = self.m.type_at(index as u32);
+            if self.reason(index).at != 0 && !ty.is_unsound() {
+                self.layouts.measures[index] =
+                    if ty.is(class::STRUCT) { self.check_struct(ty) } else { self.check_array(ty) };
+            }
+        }
+        for &(index, _) in self.layouts.roots.iter().filter(|root| root.1 == self.rules) {
+            if self.layouts.measures[index as usize].straddles & 1 != 0 {
+                self.report_straddle(self.m.type_at(index));
+            }
+        }
+    }
+
+    fn reason(&self, index: usize) -> Reason {
+        self.layouts.reasons[index][self.rules as usize]
+    }
+
+    /// A number that is given as a literal or, for descriptor heaps, as a constant. `None` inside if it is specialized.
+    fn number(&self, decorations: Decorations<'_>, literal: u32, by_id: u32) -> Option<Option<u32>> {
+        let evaluate = |id: u32| {
+            let size_of = self.m.definition(id);
+            let size = || {
+                self.descriptor(size_of.ty(3))
+                    .map(|layout| layout.size.div_ceil(layout.alignment).saturating_mul(layout.alignment))
+            };
+            if size_of.opcode == op::ConstantSizeOfEXT { size() } else { self.m.constant32(id) }
+        };
+        decorations.value(literal).map(Some).or_else(|| decorations.value(by_id).map(evaluate))
+    }
+
+    fn offset(&self, ty: Ty<'m>, member: u32) -> Option<Option<u32>> {
+        self.number(ty.member_decorations(member), Offset, OffsetIdEXT)
+    }
+
+    fn stride(&self, ty: Ty<'m>) -> Option<Option<u32>> {
+        self.number(ty.decorations(), ArrayStride, ArrayStrideIdEXT)
+    }
+
+    fn descriptor(&self, ty: Ty<'_>) -> Option<crate::DescriptorLayout> {
+        let options = self.m.options;
+        match ty.traits & class::ALL {
+            class::SAMPLER => options.sampler_descriptor_layout,
+            class::IMAGE => options.image_descriptor_layout,
+            class::BUFFER | class::ACCELERATION_STRUCTURE => options.buffer_descriptor_layout,
+            class::TENSOR => options.tensor_descriptor_layout,
+            _ => None,
+        }
+    }
+
+    fn aggregate_alignment(&self, of_parts: u32) -> u32 {
+        if self.rules == Rules::Extended { of_parts.max(1).div_ceil(16).saturating_mul(16) } else { of_parts.max(1) }
+    }
+
+    fn vector_alignment(&self, scalar: u32, count: u32) -> u32 {
+        if self.rules == Rules::Scalar {
+            scalar
+        } else {
+            scalar.saturating_mul(if count == 3 { 4 } else { count.clamp(1, 4) })
+        }
+    }
+
+    fn measure(&self, ty: Ty<'m>, matrices: Matrices) -> Measure {
+        let m = self.m;
+        let plain = |size: u64, alignment: u32| Measure { size, alignment: alignment.max(1), straddles: 0 };
+        let scalar = (ty.width / 8).max(1);
+        match ty.traits & class::ALL {
+            class::ARRAY | class::RUNTIME_ARRAY if ty.without_arrays().is(class::MATRIX) => {
+                self.measure_matrix_array(ty, matrices)
+            }
+            class::STRUCT | class::ARRAY | class::RUNTIME_ARRAY => {
+                let known = self.layouts.measures[index_of(ty)];
+                Measure { alignment: known.alignment.max(1), ..known }
+            }
+            class::MATRIX => {
+                let (columns, rows) = (ty.count, ty.element().count);
+                let (lines, along) = if matrices.is_row_major { (rows, columns) } else { (columns, rows) };
+                let last_line =
+                    if matrices.is_row_major { u64::from(along) * u64::from(scalar) } else { matrices.stride.into() };
+                let size = u64::from(lines.saturating_sub(1)) * u64::from(matrices.stride) + last_line;
+                plain(size, self.aggregate_alignment(self.vector_alignment(scalar, along)))
+            }
+            _ if ty.is(class::VECTOR) => {
+                plain(u64::from(scalar) * u64::from(ty.count), self.vector_alignment(scalar, ty.count))
+            }
+            _ if ty.is(class::SCALAR) => plain(scalar.into(), scalar),
+            _ if ty.is(class::POINTER) => plain(8, 8),
+            _ if ty.is(class::IMAGE | class::SAMPLER | class::SAMPLED_IMAGE)
+                && m.has(capability::BindlessTextureNV) =>
+            {
+                let model = m.inst(m.index.features.memory_model_at);
+                let bytes = m.inst(model.at + model.len() as u32).word(1) / 8;
+                plain(bytes.into(), bytes)
+            }
+            _ => self.descriptor(ty).map_or(plain(0, 1), |layout| plain(layout.size.into(), layout.alignment)),
+        }
+    }
+
+    /// The arrays from a type down to its innermost element.
+    fn arrays(ty: Ty<'m>) -> impl Iterator<Item = Ty<'m>> {
+        /// Deeper than any program nests arrays, and a bound on the work for each member.
+        const DEEPEST: usize = 256;
+        std::iter::successors(Some(ty), |ty| Some(ty.element())).take_while(|ty| ty.is(class::ARRAYS)).take(DEEPEST)
+    }
+
+    fn measure_matrix_array(&self, ty: Ty<'m>, matrices: Matrices) -> Measure {
+        let matrix = self.measure(ty.without_arrays(), matrices);
+        let before_last =
+            |array: Ty<'m>| Some(u64::from(array.count.checked_sub(1)?) * u64::from(self.stride(array)??));
+        let size = Self::arrays(ty).try_fold(matrix.size, |size, array| Some(size.saturating_add(before_last(array)?)));
+        Measure { size: size.unwrap_or(0), ..matrix }
+    }
+
+    fn check_array(&self, ty: Ty<'m>) -> Measure {
+        let stride = self.stride(ty);
+        let is_in_heap = self.reason(index_of(ty)).storage == storage::UniformConstant;
+        if stride.is_none() && (is_in_heap || !ty.element().is(class::DESCRIPTOR)) {
+            self.report_missing(ty, ty.spot(), format_args!("the array {} has no ArrayStride decoration", Id(ty.id)));
+        }
+        // Arrays of matrices are checked with the member that says how the matrices lie.
+        if ty.without_arrays().is(class::MATRIX) {
+            return Measure::default();
+        }
+        let element = self.measure(ty.element(), Matrices::default());
+        let alignment = self.aggregate_alignment(element.alignment);
+        let Some(stride) = stride.flatten() else { return Measure { alignment, ..Measure::default() } };
+        self.check_stride(ty, stride, Measure { alignment, ..element });
+        let repeats = if ty.count == 0 { 1 } else { ty.count.min(16) };
+        let straddles =
+            (0..repeats).fold(0, |all, at| all | element.straddles.rotate_right(at.wrapping_mul(stride) % 16));
+        let size = ty
+            .count
+            .checked_sub(1)
+            .map_or(0, |rest| (u64::from(rest) * u64::from(stride)).saturating_add(element.size));
+        Measure { size, alignment, straddles }
+    }
+
+    fn check_stride(&self, array: Ty<'m>, stride: u32, element: Measure) {
+        let fault = match () {
+            () if !self.checks_numbers() => return,
+            () if stride == 0 => "must not be 0".to_owned(),
+            () if !stride.is_multiple_of(element.alignment) => {
+                format!("must be a multiple of its alignment, {}", element.alignment)
+            }
+            () if u64::from(stride) < element.size => format!("must be at least its element's size, {}", element.size),
+            () => return,
+        };
+        let Some(draft) = self.report(
+            array,
+            array.spot(),
+            format_args!("the array {} has the stride {stride}, which {fault}", Id(array.id)),
+        ) else {
+            return;
+        };
+        draft.vuid(descriptor_vuid(array.element())).related(array.decorations().spot(ArrayStride), "the stride");
+    }
+
+    fn matrices(&self, ty: Ty<'m>, member: u32) -> Matrices {
+        let decorations = ty.member_decorations(member);
+        Matrices { is_row_major: decorations.has(RowMajor), stride: decorations.value(MatrixStride).unwrap_or(0) }
+    }
+
+    /// A member's measure, and the alignment that its own offset needs.
+    fn measure_member(&self, ty: Ty<'m>, index: u32) -> (Measure, u32) {
+        let member = ty.member(index);
+        let mut measure = self.measure(member, self.matrices(ty, index));
+        if !member.is(class::VECTOR) || !self.is_relaxed() || self.rules == Rules::Scalar {
+            return (measure, measure.alignment);
+        }
+        let fitting_starts = if measure.size <= 16 { (17 - measure.size).min(16) } else { 1 };
+        measure.straddles = (u32::MAX << fitting_starts) as u16;
+        (measure, (member.width / 8).max(1))
+    }
+
+    fn check_struct(&mut self, ty: Ty<'m>) -> Measure {
+        let mut members = std::mem::take(&mut self.layouts.members);
+        members.clear();
+        let mut whole = Measure::default();
+        for index in 0..ty.count {
+            match self.offset(ty, index) {
+                Some(Some(offset)) => members.push((offset, index)),
+                Some(None) => whole.alignment = whole.alignment.max(self.measure_member(ty, index).0.alignment),
+                None => self.report_missing(
+                    ty,
+                    ty.inst().spot(2 + index as usize),
+                    format_args!("member {index} of {} has no Offset decoration", Id(ty.id)),
+                ),
+            }
+            if ty.holds(holds::MATRIX) && ty.member(index).without_arrays().is(class::MATRIX) {
+                self.check_matrices(ty, index);
+            }
+        }
+        members.sort_unstable();
+        let mut free = 0;
+        for (position, &(offset, index)) in members.iter().enumerate() {
+            let (member, (measure, alignment)) = (ty.member(index), self.measure_member(ty, index));
+            let is_followed = member.is(class::RUNTIME_ARRAY) && position + 1 < members.len();
+            if self.checks_numbers() && (offset % alignment != 0 || u64::from(offset) < free || is_followed) {
+                let (fault, vuid) = match () {
+                    () if offset % alignment != 0 => {
+                        (format!("is not a multiple of its alignment, {alignment}"), descriptor_vuid(member))
+                    }
+                    () if is_followed => ("is a runtime array, but other members lie after it".to_owned(), 4680),
+                    () => (format!("lies inside the previous member, which with its padding ends at {free}"), 0),
+                };
+                self.report_member(ty, index, format_args!("at offset {offset}, {fault}"))
+                    .map(|draft| draft.vuid(vuid).warning_if(offset == u32::MAX));
+            }
+            let end = u64::from(offset).saturating_add(measure.size);
+            let is_padded = self.rules != Rules::Scalar && member.is(class::ARRAYS | class::STRUCT | class::MATRIX);
+            free = if is_padded { end.div_ceil(alignment.into()).saturating_mul(alignment.into()) } else { end };
+            (whole.size, whole.alignment) = (end, whole.alignment.max(measure.alignment));
+            whole.straddles |= measure.straddles.rotate_right(offset % 16);
+        }
+        self.layouts.members = members;
+        Measure {
+            alignment: self.aggregate_alignment(whole.alignment),
+            straddles: if self.checks_numbers() { whole.straddles } else { 0 },
+            ..whole
+        }
+    }
+
+    fn check_matrices(&self, ty: Ty<'m>, index: u32) {
+        let (member, decorations, matrices) =
+            (ty.member(index), ty.member_decorations(index), self.matrices(ty, index));
+        let missing = [
+            (matrices.stride != 0, "MatrixStride"),
+            (decorations.has(RowMajor) || decorations.has(ColMajor), "RowMajor or ColMajor"),
+        ];
+        if let Some((_, name)) = missing.into_iter().find(|&(has, _)| !has) {
+            return self.report_missing(
+                ty,
+                ty.inst().spot(2 + index as usize),
+                format_args!("member {index} of {} holds a matrix, but has no {name} decoration", Id(ty.id)),
+            );
+        }
+        let matrix = member.without_arrays();
+        let alignment = self.measure(matrix, matrices).alignment;
+        if self.checks_numbers() && matrices.stride % alignment != 0 {
+            self.report_member(
+                ty,
+                index,
+                format_args!(
+                    "has the matrix stride {}, which must be a multiple of its alignment, {alignment}",
+                    matrices.stride
+                ),
+            )
+            .map(|draft| draft.related(matrix.spot(), "the matrix"));
+        }
+        for array in Self::arrays(member) {
+            if let Some(stride) = self.stride(array).flatten() {
+                self.check_stride(array, stride, self.measure(array.element(), matrices));
+            }
+        }
+    }
+
+    /// Finds the vector that straddles in a type that starts at an aligned address.
+    #[cold]
+    fn report_straddle(&self, mut ty: Ty<'m>) {
+        let mut start = 0u32;
+        loop {
+            let straddles_at =
+                |measure: Measure, offset: u32| measure.straddles >> (start.wrapping_add(offset) % 16) & 1 != 0;
+            if ty.is(class::ARRAYS) {
+                let (stride, element) =
+                    (self.stride(ty).flatten().unwrap_or(0), self.measure(ty.element(), Matrices::default()));
+                let offset = (0..16u32).map(|at| at.wrapping_mul(stride)).find(|&offset| straddles_at(element, offset));
+                (ty, start) = (ty.element(), start.wrapping_add(offset.unwrap_or(0)));
+                continue;
+            }
+            let mut members =
+                (0..ty.members().len() as u32).filter_map(|index| Some((index, self.offset(ty, index)??)));
+            let Some((index, offset)) =
+                members.find(|&(index, offset)| straddles_at(self.measure_member(ty, index).0, offset))
+            else {
+                return;
+            };
+            start = start.wrapping_add(offset);
+            if ty.member(index).is(class::VECTOR) {
+                self.report_member(
+                    ty,
+                    index,
+                    format_args!(
+                        "is a vector that starts {start} bytes into the block, and so straddles a 16-byte boundary"
+                    ),
+                );
+                return;
+            }
+            ty = ty.member(index);
+        }
+    }
+
+    #[cold]
+    fn report_missing(&self, ty: Ty<'m>, spot: Spot<'m>, fault: std::fmt::Arguments<'_>) {
+        let reason = self.reason(index_of(ty));
+        if self.m.findings.is_new(&MISSING_LAYOUT, ty.at) {
+            report!(spot, MISSING_LAYOUT, "{fault}, which {} memory needs", storage_name(reason.storage))
+                .related(self.m.inst(reason.at).spot(0), "this puts it there")
+                .warning_if(!self.m.is_vulkan());
+        }
+    }
+
+    #[cold]
+    fn report(&self, ty: Ty<'m>, spot: Spot<'m>, fault: std::fmt::Arguments<'_>) -> Option<Draft<'m>> {
+        let (m, reason) = (self.m, self.reason(index_of(ty)));
+        if !m.findings.is_new(&BLOCK_LAYOUT, spot.place.at + spot.place.word) {
+            return None;
+        }
+        let rules = ["std140", "std430", "scalar"][self.rules as usize];
+        let draft = report!(spot, BLOCK_LAYOUT, "{fault} ({rules} rules, in {})", storage_name(reason.storage))
+            .related(m.inst(reason.at).spot(0), "this puts it there");
+        let (feature, option) = match self.rules {
+            Rules::Scalar => return Some(draft),
+            _ if reason.storage == storage::Workgroup => {
+                ("workgroupMemoryExplicitLayoutScalarBlockLayout", "--workgroup-scalar-block-layout")
+            }
+            Rules::Extended => (
+                "uniformBufferStandardLayout or scalarBlockLayout",
+                "--uniform-buffer-standard-layout or --scalar-block-layout",
+            ),
+            Rules::Base => ("scalarBlockLayout", "--scalar-block-layout"),
+        };
+        Some(draft.help(format!("tighter layouts are legal with the {feature} feature: pass {option}")))
+    }
+
+    #[cold]
+    fn report_member(&self, ty: Ty<'m>, index: u32, fault: std::fmt::Arguments<'_>) -> Option<Draft<'m>> {
+        /// How many members are listed on each side of the one at fault.
+        const CONTEXT: u32 = 6;
+        let draft = self.report(
+            ty,
+            ty.inst().spot(2 + index as usize),
+            format_args!("member {index} of {} {fault}", Id(ty.id)),
+        )?;
+        let mut table = String::from("  member  offset  size  alignment  type");
+        for row in index.saturating_sub(CONTEXT)..ty.count.min(index + CONTEXT + 1) {
+            let ((measure, alignment), offset) = (self.measure_member(ty, row), self.offset(ty, row).flatten());
+            let (mark, offset) =
+                (if row == index { '>' } else { ' ' }, offset.map_or("?".to_owned(), |offset| offset.to_string()));
+            let _ = write!(
+                table,
+                "\n{mark} {row:6}  {offset:>6}  {:4}  {alignment:9}  {}",
+                measure.size,
+                Id(ty.member(row).id)
+            );
+        }
+        Some(draft.note(table).related(ty.member_decorations(index).spot(Offset), "its offset"))
+    }
+}
+
+fn descriptor_vuid(ty: Ty<'_>) -> u32 {
+    match ty.without_arrays().traits & class::ALL {
+        class::SAMPLER => 11476,
+        class::IMAGE => 11477,
+        class::BUFFER => 11478,
+        class::ACCELERATION_STRUCTURE => 11479,
+        class::TENSOR => 11480,
+        _ => 0,
+    }
+}
+
+/// Whether a variable's type may have layout decorations.
+fn may_be_laid_out(variable: &Variable<'_>) -> bool {
+    let m = variable.inst.m;
+    match variable.storage {
+        storage::Function | storage::Private => m.minor <= 4,
+        storage::Workgroup => variable.data.decorations().has(Block),
+        storage::UniformConstant => variable.is_heap(),
+        _ => true,
+    }
+}
+
+/// Called for each variable in Vulkan.
+pub(super) fn check_stray_layout(variable: &Variable<'_>) {
+    if variable.data.holds(holds::LAYOUT) && !may_be_laid_out(variable) {
+        report!(
+            variable.inst.spot(1),
+            STRAY_LAYOUT[10684],
+            "{} is in {}, but its type has Block, Offset or stride decorations",
+            variable.id,
+            storage_name(variable.storage)
+        )
+        .related(variable.data.spot(), "its type")
+        .help("give the variable a copy of the type without them");
+    }
+}

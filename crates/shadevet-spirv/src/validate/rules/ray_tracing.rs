@@ -1,0 +1,256 @@
+//! Ray tracing, ray queries, invocation reordering and mesh shading.
+
+use crate::grammar::storage_class::*;
+use crate::grammar::{Kind, capability, op, ray_flags};
+use crate::validate::findings::Checked;
+use crate::validate::inst::Inst;
+use crate::validate::signature::*;
+use crate::validate::stages::{
+    CALLABLE, INTERSECTION, MAXIMAL_RECONVERGENCE, MESH_EXT, RAY_GENERATION, TASK_EXT, TRACING,
+};
+use crate::validate::types::class;
+
+shadevet_core::rules! {
+    Error RAY = "spirv/ray-instruction" {
+        "The instructions for rays, ray queries and hit objects take and give 32-bit scalars, vectors and matrices of \
+         fixed shapes. Payloads and attributes are variables of their own storage classes."
+        spec: "SPV_KHR_ray_tracing; SPV_KHR_ray_query; SPV_EXT_shader_invocation_reorder",
+        wrong: "OpCapability RayQueryKHR\nOpExtension \"SPV_KHR_ray_query\"\n%x = OpRayQueryProceedKHR %uint %private_ray_query",
+        right: "OpCapability RayQueryKHR\nOpExtension \"SPV_KHR_ray_query\"\n%x = OpRayQueryProceedKHR %bool %private_ray_query",
+    }
+    Error MESH = "spirv/mesh-instruction" {
+        "The counts of mesh tasks, vertices and primitives are 32-bit unsigned integers, within what the execution \
+         modes declare. A task's payload is a TaskPayloadWorkgroupEXT variable."
+        spec: "SPV_EXT_mesh_shader",
+        wrong: "OpCapability MeshShadingEXT\nOpExtension \"SPV_EXT_mesh_shader\"\nOpEntryPoint TaskEXT %main \"main\"\n\
+                OpExecutionMode %main LocalSize 1 1 1\nOpEmitMeshTasksEXT %int_1 %uint_1 %uint_1\n%rest = OpLabel",
+        right: "OpCapability MeshShadingEXT\nOpExtension \"SPV_EXT_mesh_shader\"\nOpEntryPoint TaskEXT %main \"main\"\n\
+                OpExecutionMode %main LocalSize 1 1 1\nOpEmitMeshTasksEXT %uint_1 %uint_1 %uint_1\n%rest = OpLabel",
+    }
+}
+
+const I: Want = INT32;
+const U: Want = UINT32;
+const F: Want = FLOAT32;
+const V3: Want = vec(3);
+const TRANSFORM: Want = want(class::MATRIX).count(4).of(&V3);
+const TRIANGLE: Want = want(class::ARRAY).count(3).of(&V3);
+const SEGMENT: Want = want(class::ARRAY).count(2).of(&V3);
+const RADII: Want = want(class::ARRAY).count(2).of(&F);
+const SCENE: Want = want(class::ACCELERATION_STRUCTURE);
+const PAYLOAD: Want = POINTER.stored_in(&[RayPayloadKHR, IncomingRayPayloadKHR]).variable();
+const QUERY: Want = want(class::TYPED_POINTER).of(&want(class::RAY_QUERY));
+/// A query, and which of its intersections is meant.
+const INTERSECTED: &[Want] = &[QUERY, I.constant()];
+const NV: Want = want(class::TYPED_POINTER).of(&want(class::NV_HIT_OBJECT));
+const NV_ATTRIBUTES: Want = POINTER.stored_in(&[HitObjectAttributeNV]).variable();
+const EXT: Want = want(class::TYPED_POINTER).of(&want(class::EXT_HIT_OBJECT));
+const EXT_ATTRIBUTES: Want = POINTER.stored_in(&[HitObjectAttributeEXT]).variable();
+
+const fn query(opcodes: &'static [u16], result: Want) -> Row {
+    row(opcodes, &RAY).gives(result, INTERSECTED)
+}
+
+const fn nv(opcodes: &'static [u16], result: Want) -> Row {
+    row(opcodes, &RAY).gives(result, &[NV]).only_in(TRACING)
+}
+
+const fn ext(opcodes: &'static [u16], result: Want) -> Row {
+    row(opcodes, &RAY).gives(result, &[EXT]).only_in(TRACING)
+}
+
+const fn traces(opcodes: &'static [u16], operands: &'static [Want]) -> Row {
+    row(opcodes, &RAY).takes(operands).only_in(TRACING)
+}
+
+const fn reorders(opcodes: &'static [u16], operands: &'static [Want]) -> Row {
+    row(opcodes, &RAY).takes(operands).only_in(RAY_GENERATION).then(hint_with_bits)
+}
+
+pub(super) const ROWS: &[Row] = &[
+    traces(&[op::TraceRayKHR], &[SCENE, I, I, I, I, I, V3, F, V3, F, PAYLOAD])
+        .first(repacks)
+        .then(|inst| flags(inst, 2)),
+    row(&[op::ReportIntersectionKHR], &RAY).gives(BOOL, &[F, U]).only_in(INTERSECTION).first(repacks),
+    row(&[op::ExecuteCallableKHR], &RAY)
+        .takes(&[U, POINTER.stored_in(&[CallableDataKHR, IncomingCallableDataKHR]).variable()])
+        .only_in(TRACING | CALLABLE)
+        .first(repacks),
+    row(&[op::RayQueryInitializeKHR], &RAY).takes(&[QUERY, SCENE, I, I, V3, F, V3, F]).then(|inst| flags(inst, 3)),
+    row(&[op::RayQueryTerminateKHR, op::RayQueryConfirmIntersectionKHR, op::RayQueryGenerateIntersectionKHR], &RAY)
+        .takes(&[QUERY, F]),
+    query(
+        &[
+            op::RayQueryProceedKHR,
+            op::RayQueryGetIntersectionFrontFaceKHR,
+            op::RayQueryGetIntersectionCandidateAABBOpaqueKHR,
+            op::RayQueryIsSphereHitNV,
+            op::RayQueryIsLSSHitNV,
+        ],
+        BOOL,
+    ),
+    query(
+        &[
+            op::RayQueryGetIntersectionTKHR,
+            op::RayQueryGetRayTMinKHR,
+            op::RayQueryGetIntersectionSphereRadiusNV,
+            op::RayQueryGetIntersectionLSSHitValueNV,
+        ],
+        F,
+    ),
+    query(
+        &[
+            op::RayQueryGetIntersectionTypeKHR,
+            op::RayQueryGetRayFlagsKHR,
+            op::RayQueryGetIntersectionInstanceCustomIndexKHR,
+            op::RayQueryGetIntersectionInstanceIdKHR,
+        ],
+        I,
+    ),
+    query(
+        &[op::RayQueryGetIntersectionInstanceShaderBindingTableRecordOffsetKHR, op::RayQueryGetIntersectionClusterIdNV],
+        I,
+    ),
+    query(&[op::RayQueryGetIntersectionGeometryIndexKHR, op::RayQueryGetIntersectionPrimitiveIndexKHR], I),
+    query(&[op::RayQueryGetIntersectionObjectRayDirectionKHR, op::RayQueryGetIntersectionObjectRayOriginKHR], V3),
+    query(
+        &[
+            op::RayQueryGetWorldRayDirectionKHR,
+            op::RayQueryGetWorldRayOriginKHR,
+            op::RayQueryGetIntersectionSpherePositionNV,
+        ],
+        V3,
+    ),
+    query(&[op::RayQueryGetIntersectionBarycentricsKHR], vec(2)),
+    query(&[op::RayQueryGetIntersectionObjectToWorldKHR, op::RayQueryGetIntersectionWorldToObjectKHR], TRANSFORM),
+    query(&[op::RayQueryGetIntersectionTriangleVertexPositionsKHR], TRIANGLE),
+    query(&[op::RayQueryGetIntersectionLSSPositionsNV], SEGMENT),
+    query(&[op::RayQueryGetIntersectionLSSRadiiNV], RADII),
+    nv(
+        &[
+            op::HitObjectIsEmptyNV,
+            op::HitObjectIsHitNV,
+            op::HitObjectIsMissNV,
+            op::HitObjectIsSphereHitNV,
+            op::HitObjectIsLSSHitNV,
+        ],
+        BOOL,
+    ),
+    nv(
+        &[
+            op::HitObjectGetHitKindNV,
+            op::HitObjectGetPrimitiveIndexNV,
+            op::HitObjectGetGeometryIndexNV,
+            op::HitObjectGetInstanceIdNV,
+        ],
+        I,
+    ),
+    nv(
+        &[
+            op::HitObjectGetInstanceCustomIndexNV,
+            op::HitObjectGetShaderBindingTableRecordIndexNV,
+            op::HitObjectGetClusterIdNV,
+        ],
+        I,
+    ),
+    nv(
+        &[
+            op::HitObjectGetCurrentTimeNV,
+            op::HitObjectGetRayTMaxNV,
+            op::HitObjectGetRayTMinNV,
+            op::HitObjectGetSphereRadiusNV,
+        ],
+        F,
+    ),
+    nv(
+        &[op::HitObjectGetObjectRayOriginNV, op::HitObjectGetObjectRayDirectionNV, op::HitObjectGetSpherePositionNV],
+        V3,
+    ),
+    nv(&[op::HitObjectGetWorldRayOriginNV, op::HitObjectGetWorldRayDirectionNV], V3),
+    nv(&[op::HitObjectGetObjectToWorldNV, op::HitObjectGetWorldToObjectNV], TRANSFORM),
+    nv(&[op::HitObjectGetShaderRecordBufferHandleNV], ivec(2)),
+    nv(&[op::HitObjectGetLSSPositionsNV], SEGMENT),
+    nv(&[op::HitObjectGetLSSRadiiNV], RADII),
+    traces(&[op::HitObjectRecordEmptyNV, op::HitObjectExecuteShaderNV], &[NV, PAYLOAD]),
+    traces(&[op::HitObjectGetAttributesNV], &[NV, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordMissNV, op::HitObjectRecordMissMotionNV], &[NV, U, V3, F, V3, F, F]),
+    traces(&[op::HitObjectRecordHitNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordHitMotionNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordHitWithIndexNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordHitWithIndexMotionNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectTraceRayNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayMotionNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD]),
+    reorders(&[op::ReorderThreadWithHitObjectNV], &[NV, I, I]),
+    reorders(&[op::ReorderThreadWithHintNV, op::ReorderThreadWithHintEXT], &[I, I]),
+    ext(&[op::HitObjectIsEmptyEXT, op::HitObjectIsHitEXT, op::HitObjectIsMissEXT], BOOL),
+    ext(
+        &[
+            op::HitObjectGetHitKindEXT,
+            op::HitObjectGetPrimitiveIndexEXT,
+            op::HitObjectGetGeometryIndexEXT,
+            op::HitObjectGetInstanceIdEXT,
+        ],
+        I,
+    ),
+    ext(
+        &[
+            op::HitObjectGetInstanceCustomIndexEXT,
+            op::HitObjectGetShaderBindingTableRecordIndexEXT,
+            op::HitObjectGetRayFlagsEXT,
+        ],
+        I,
+    ),
+    ext(&[op::HitObjectGetCurrentTimeEXT, op::HitObjectGetRayTMaxEXT, op::HitObjectGetRayTMinEXT], F),
+    ext(&[op::HitObjectGetObjectRayOriginEXT, op::HitObjectGetObjectRayDirectionEXT], V3),
+    ext(&[op::HitObjectGetWorldRayOriginEXT, op::HitObjectGetWorldRayDirectionEXT], V3),
+    ext(&[op::HitObjectGetObjectToWorldEXT, op::HitObjectGetWorldToObjectEXT], TRANSFORM),
+    ext(&[op::HitObjectGetShaderRecordBufferHandleEXT], ivec(2)),
+    ext(&[op::HitObjectGetIntersectionTriangleVertexPositionsEXT], TRIANGLE),
+    traces(&[op::HitObjectRecordEmptyEXT, op::HitObjectExecuteShaderEXT], &[EXT, PAYLOAD]),
+    traces(&[op::HitObjectGetAttributesEXT], &[EXT, EXT_ATTRIBUTES]),
+    traces(&[op::HitObjectSetShaderBindingTableRecordIndexEXT], &[EXT, I]),
+    traces(&[op::HitObjectRecordFromQueryEXT], &[EXT, QUERY, I, EXT_ATTRIBUTES, U]),
+    traces(&[op::HitObjectRecordMissEXT, op::HitObjectRecordMissMotionEXT], &[EXT, I, U, V3, F, V3, F, F]),
+    traces(&[op::HitObjectTraceRayEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayMotionEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD]),
+    reorders(&[op::ReorderThreadWithHitObjectEXT], &[EXT, I, I]),
+    reorders(&[op::HitObjectReorderExecuteShaderEXT], &[EXT, PAYLOAD, I, I]),
+    reorders(&[op::HitObjectTraceReorderExecuteEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD, I, I]),
+    reorders(
+        &[op::HitObjectTraceMotionReorderExecuteEXT],
+        &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD, I, I],
+    ),
+    row(&[op::EmitMeshTasksEXT], &MESH)
+        .takes(&[U, U, U, POINTER.stored_in(&[TaskPayloadWorkgroupEXT]).variable()])
+        .only_in(TASK_EXT),
+    row(&[op::SetMeshOutputsEXT], &MESH).takes(&[U, U]).only_in(MESH_EXT),
+];
+
+/// For an instruction after which the implementation may regroup invocations.
+fn repacks(inst: &Inst<'_>) -> Checked {
+    if inst.m.is_vulkan() {
+        inst.not_under(MAXIMAL_RECONVERGENCE, 9565, "may repack invocations, which MaximallyReconvergesKHR rules out");
+    }
+    Ok(())
+}
+
+fn flags(inst: &Inst<'_>, word: usize) -> Checked {
+    let bit = ray_flags::ForceOpacityMicromap2StateKHR;
+    if inst.constant(word).is_some_and(|flags| flags & u64::from(bit) != 0) {
+        inst.needs(word, &[capability::RayTracingOpacityMicromapKHR], Kind::RayFlags.name_of(bit));
+    }
+    Ok(())
+}
+
+/// The last two operands of a reordering instruction come together or not at all.
+fn hint_with_bits(inst: &Inst<'_>) -> Checked {
+    let most = crate::grammar::instruction(inst.opcode).map_or(0, |found| found.operands.len());
+    ensure!(
+        inst.len() != most,
+        inst.spot(inst.len() - 1),
+        RAY,
+        "{} has a hint, so it needs the number of its bits too",
+        inst.name()
+    );
+    Ok(())
+}

@@ -1,0 +1,98 @@
+//! The second pass: each instruction's operands are walked once, and then its row of rules is applied.
+
+use std::ops::Range;
+
+use super::cfg::Cfg;
+use super::index::{GLOBAL_BLOCK, Section, flag};
+use super::inst::Inst;
+use super::module::Module;
+use super::plan::{self, Plan};
+use super::rules;
+use super::usage::Usage;
+use crate::grammar::{self, CORE, HEADER_WORDS, op};
+
+pub(super) struct Walker<'w, 'm> {
+    pub(super) m: &'m Module<'m>,
+    pub(super) cfg: &'w mut Cfg,
+    pub(super) usage: &'w mut Usage,
+    /// The current block's number in the dominator tree.
+    pub(super) position: u32,
+    /// Whether every operand of the current instruction so far is free of reported faults.
+    pub(super) is_sound: bool,
+    /// The opcodes whose capabilities and versions have been checked.
+    seen: [bool; CORE.len()],
+}
+
+pub(super) fn walk<'m>(m: &'m Module<'m>, cfg: &mut Cfg, usage: &mut Usage) {
+    cfg.reset(m);
+    usage.reset();
+    let mut walker = Walker { m, cfg, usage, position: 0, is_sound: true, seen: [false; _] };
+    let mut at = HEADER_WORDS as u32;
+    for (number, function) in m.index.functions.iter().enumerate().skip(1) {
+        walker.instructions(at..function.words.start);
+        m.current_function.set(number as u32);
+        walker.usage.begin_function();
+        walker.cfg.analyse(m, function);
+        walker.enter_block(function.blocks.start);
+        walker.instructions(function.words.clone());
+        m.current_function.set(0);
+        walker.enter_block(GLOBAL_BLOCK);
+        at = function.words.end;
+    }
+    walker.instructions(at..m.index.end);
+}
+
+impl<'m> Walker<'_, 'm> {
+    fn enter_block(&mut self, block: u32) {
+        self.m.current_block.set(block);
+        self.position = self.cfg.position(block);
+    }
+
+    fn instructions(&mut self, range: Range<u32>) {
+        let mut at = range.start;
+        let mut rest = &self.m.words[range.start as usize..range.end as usize];
+        while let Some(&first) = rest.first() {
+            let (words, next) = rest.split_at((first >> 16) as usize);
+            self.instruction(&Inst::new(self.m, words, at));
+            (rest, at) = (next, at + (first >> 16));
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, inst: &Inst<'m>) {
+        let plan = plan::of(inst.opcode);
+        if plan.section != Section::Block {
+            self.follow_structure(inst);
+        }
+        self.is_sound = true;
+        if self.operands(inst, plan).is_err() {
+            return self.spoil_declaration(inst, plan);
+        }
+        if plan.is_gated && !std::mem::replace(&mut self.seen[grammar::row(inst.opcode)], true) {
+            rules::check_opcode_requirements(inst);
+        }
+        if !self.is_sound || plan.row.is_some_and(|row| row.apply(inst).is_err()) {
+            self.spoil_declaration(inst, plan);
+        } else if inst.opcode == op::Phi {
+            self.cfg.check_phi(inst);
+        }
+    }
+
+    fn follow_structure(&mut self, inst: &Inst<'m>) {
+        let block = self.m.current_block.get() + 1;
+        if inst.opcode == op::Label && self.m.index.blocks.get(block as usize).is_some_and(|next| next.label == inst.at)
+        {
+            self.enter_block(block);
+        }
+    }
+
+    /// A faulty value keeps its declared type, but nothing can be said of what is made from a faulty declaration.
+    #[cold]
+    fn spoil_declaration(&self, inst: &Inst<'m>, plan: &Plan) {
+        let def = inst.def(plan.result_word.into());
+        let is_declaration = def.has(flag::TYPE) || matches!(inst.opcode, op::Function | op::ExtInstImport);
+        if plan.result_word != 0 && def.at == inst.at && (is_declaration || inst.opcode == op::Constant) {
+            def.mark(flag::BROKEN);
+        }
+    }
+}
