@@ -9,9 +9,10 @@ use std::{env, fs, io};
 
 use shadevet_d3d::{Options, Validator};
 
-/// The fastest round is the one that other processes disturbed least.
-const ROUNDS: usize = 200;
-const ROUND_BYTES: usize = 1_000_000;
+const ROUNDS: usize = 500;
+/// A batch is short enough to run between two preemptions, so its fastest round is its CPU time. Every round goes
+/// through all the batches, so that the branch predictor cannot learn one.
+const BATCH: usize = 32;
 
 fn main() -> io::Result<()> {
     // Cargo runs benchmarks in their package's folder.
@@ -27,16 +28,17 @@ fn main() -> io::Result<()> {
             fs::read_dir(root.join(&folder))?.map(|entry| fs::read(entry?.path())).collect::<io::Result<Vec<_>>>()?;
         shaders.retain(|shader| validator.validate(shader, &options).is_valid());
         let bytes: usize = shaders.iter().map(Vec::len).sum();
-        let passes = ROUND_BYTES.div_ceil(bytes.max(1));
-        let mut fastest = Duration::MAX;
+        let mut fastest = vec![Duration::MAX; shaders.len().div_ceil(BATCH)];
         for _ in 0..ROUNDS {
-            let start = Instant::now();
-            for shader in shaders.iter().cycle().take(passes * shaders.len()) {
-                black_box(validator.validate(black_box(shader), &options).errors);
+            for (batch, fastest) in shaders.chunks(BATCH).zip(&mut fastest) {
+                let start = Instant::now();
+                for shader in batch {
+                    black_box(validator.validate(black_box(shader), &options).errors);
+                }
+                *fastest = start.elapsed().min(*fastest);
             }
-            fastest = fastest.min(start.elapsed());
         }
-        let milliseconds_per_mb = fastest.as_secs_f64() * 1e9 / (passes * bytes) as f64;
+        let milliseconds_per_mb = fastest.iter().sum::<Duration>().as_secs_f64() * 1e9 / bytes as f64;
         println!(
             "{}: {} valid shaders, {bytes} bytes, {milliseconds_per_mb:.2} ms per MB",
             folder.display(),

@@ -12,7 +12,7 @@ pub(crate) const CHUNKS: usize = 1024;
 /// Ours: four streams of 32 registers hold 512 scalars, and DXIL adds a few elements without a register.
 pub(crate) const SIGNATURE_ELEMENTS: usize = 1024;
 /// Ours: the longest semantic name that is read.
-pub(crate) const SEMANTIC_BYTES: usize = 4096;
+pub(crate) const SEMANTIC_BYTES: usize = 256;
 /// Ours: how deep the decoder follows indices within indices. Valid code stops at 1.
 pub(crate) const DECODED_INDEX_DEPTH: usize = 4;
 

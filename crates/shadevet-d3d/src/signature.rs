@@ -115,7 +115,12 @@ impl<'a> Signature<'a> {
         }
         let signature = Signature::Present { chunk, first, count, stride };
         if let Some(element) = signature.elements().find(|element| element.name().is_none()) {
-            fault!(out, CHUNK.at(Byte(element.offset)), "the name of an element does not end inside the {name} chunk");
+            fault!(
+                out,
+                CHUNK.at(Byte(element.offset)),
+                "a name in the {name} chunk does not end within the chunk, or within {} bytes",
+                limits::SEMANTIC_BYTES
+            );
             return Signature::Damaged;
         }
         signature

@@ -59,7 +59,7 @@ shadevet_core::rules! {
     Error STAGE = "rogue/stage" {
         "Vertex outputs belong to vertex shaders. Pixel outputs, interpolation and depth or alpha feedback belong to \
          fragment shaders. A vertex shader in machine code finishes by emitting its vertex and ending its task."
-        spec: "Mesa, pco_end.c",
+        spec: "Inferred from what Mesa's compilers emit",
         wrong: "# fragment shader\nmov r0, c64;\nvtxout #0, r0;\nend.frag;",
         right: "# vertex shader\nmov r0, c64;\nvtxout #0, r0;\nend.vert;",
     }
@@ -115,7 +115,7 @@ impl Subject {
                 .filter(|row| row.class.is(rule.kinds))
                 .map(|row| format!("{} ({})", row.noun, row.prefix));
             let allowed = list(allowed, " or ");
-            fault!(out, OPERAND_KIND, place, "the {noun} {} stands where only this fits: {allowed}", operand.name());
+            fault!(out, OPERAND_KIND, place, "found the {noun} {}, but expected: {allowed}", operand.name());
             return false;
         }
         let refused = operand.modifiers() & !register.modifiers;

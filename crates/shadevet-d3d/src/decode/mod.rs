@@ -7,7 +7,7 @@ use shadevet_core::Rule;
 
 use crate::ir::{Instruction, Site};
 use crate::profile::{LEGACY, Profile};
-use crate::tables::UNKNOWN;
+use crate::tables::{Opcode, UNKNOWN};
 
 shadevet_core::rules! {
     Error FRAMING = "d3d/framing" {
@@ -66,6 +66,9 @@ fn fault(rule: &'static Rule, code: &'static str, message: std::fmt::Arguments<'
     Box::new(Fault { rule, code, message: message.to_string() })
 }
 
+/// An error without a fault is a word that is missing.
+type Parsed<T> = Result<T, Option<Box<Fault>>>;
+
 pub(crate) enum Step {
     Decoded,
     /// Only the site, the token and the opcode are known, but the next instruction can be found.
@@ -99,6 +102,7 @@ impl<'a> Decoder<'a> {
         self.site.number as usize - 1
     }
 
+    #[inline]
     pub(crate) fn next(&mut self, into: &mut Instruction) -> Step {
         into.opcode = &UNKNOWN;
         into.operands.clear();
@@ -144,10 +148,11 @@ impl Iterator for Words<'_> {
 impl Words<'_> {
     /// The next word of an instruction that needs one.
     fn needed(&mut self, instruction: &Instruction) -> Result<u32, Box<Fault>> {
-        self.next().ok_or_else(|| too_short(instruction))
+        self.next().ok_or_else(|| too_short(instruction.opcode, instruction.operands.len()))
     }
 
     /// Reads what is left as the instruction's last values.
+    #[inline(always)]
     fn finish(mut self, into: &mut Instruction, values: u8) -> Result<(), Box<Fault>> {
         while into.values.len() < values.into() {
             into.values.push(self.needed(into)?);
@@ -165,8 +170,8 @@ impl Words<'_> {
 }
 
 #[cold]
-fn too_short(instruction: &Instruction) -> Box<Fault> {
-    let (name, roles, found) = (instruction.name(), instruction.opcode.roles, instruction.operands.len());
+fn too_short(opcode: &Opcode, found: usize) -> Box<Fault> {
+    let (name, roles) = (opcode.name, opcode.roles);
     let Some(missing) = roles.get(found) else {
         return fault(&OPERAND_COUNT, "E9012", format_args!("`{name}` ends before all of its values"));
     };

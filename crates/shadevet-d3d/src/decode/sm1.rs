@@ -1,6 +1,6 @@
 //! The tokens of Shader Models 1 to 3.
 
-use super::{Decoder, FRAMING, Fault, Step, TOKEN, Words, fault, step, unknown_opcode};
+use super::{Decoder, FRAMING, Fault, Parsed, Step, TOKEN, Words, fault, step, too_short, unknown_opcode};
 use crate::ir::{Instruction, Operand, PREDICATED, Selection};
 use crate::profile::{Profile, Stage, VS_3};
 use crate::tables::{Kind, Reg, VALUE_FIRST, sm1};
@@ -87,53 +87,63 @@ fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) ->
             format_args!("the token of `{}` has reserved bits set: {reserved:#010x}", opcode.name),
         ));
     }
+    let or_too_short = |found| move |fault: Option<_>| fault.unwrap_or_else(|| too_short(opcode, found));
     if opcode.has(VALUE_FIRST) {
-        let usage = parameter(&mut body, into)?;
-        into.values.push(usage);
+        into.values.push(parameter(&mut body).map_err(or_too_short(0))?);
     }
+    let Instruction { operands, addresses, predicate, .. } = into;
+    let mut read = |masked, into: &mut Operand, found| {
+        operand(&mut body, masked, profile, into, addresses).map_err(or_too_short(found))
+    };
     // A predicate comes after the destination.
     let mut predicated = token & PREDICATED != 0;
-    for role in opcode.roles {
+    operands.resize(opcode.roles.len(), Operand::default());
+    for (position, (role, decoded)) in opcode.roles.iter().zip(operands).enumerate() {
         if !role.is_masked() && std::mem::take(&mut predicated) {
-            into.predicate = Some(operand(&mut body, false, profile, into)?);
+            read(false, predicate.insert(Operand::default()), position)?;
         }
-        let operand = operand(&mut body, role.is_masked(), profile, into)?;
-        into.operands.push(operand);
+        read(role.is_masked(), decoded, position)?;
     }
     if predicated {
-        into.predicate = Some(operand(&mut body, false, profile, into)?);
+        read(false, predicate.insert(Operand::default()), opcode.roles.len())?;
     }
     body.finish(into, opcode.values)
 }
 
-fn parameter(body: &mut Words<'_>, instruction: &Instruction) -> Result<u32, Box<Fault>> {
-    let token = body.needed(instruction)?;
+#[inline(always)]
+fn parameter(body: &mut Words<'_>) -> Parsed<u32> {
+    let token = body.next().ok_or(None)?;
     if token & PARAMETER == 0 {
-        return Err(fault(&TOKEN, "", format_args!("the parameter token {token:#010x} must have bit 31 set")));
+        return Err(Some(fault(&TOKEN, "", format_args!("the parameter token {token:#010x} must have bit 31 set"))));
     }
     Ok(token)
 }
 
+#[inline(always)]
 fn operand(
     body: &mut Words<'_>,
     masked: bool,
     profile: Profile,
-    into: &mut Instruction,
-) -> Result<Operand, Box<Fault>> {
-    let token = parameter(body, into)?;
-    let mut operand = register(token, masked, profile)?;
+    operand: &mut Operand,
+    addresses: &mut Vec<Operand>,
+) -> Parsed<()> {
+    let token = parameter(body)?;
+    register(token, masked, profile, operand)?;
     if token & RELATIVE != 0 {
-        let address = match profile.major {
-            1 => Operand { reg: Reg::Address, selection: Selection::Swizzle, index_count: 1, ..Operand::default() },
-            _ => register(parameter(body, into)?, false, profile)?,
-        };
-        into.addresses.push(address);
-        operand.relative[0] = into.addresses.len() as u8;
+        // Version 1 implies a0.x.
+        let mut address =
+            Operand { reg: Reg::Address, selection: Selection::Swizzle, index_count: 1, ..Operand::default() };
+        if profile.major > 1 {
+            register(parameter(body)?, false, profile, &mut address)?;
+        }
+        addresses.push(address);
+        operand.relative[0] = addresses.len() as u8;
     }
-    Ok(operand)
+    Ok(())
 }
 
-fn register(token: u32, masked: bool, profile: Profile) -> Result<Operand, Box<Fault>> {
+#[inline(always)]
+fn register(token: u32, masked: bool, profile: Profile, operand: &mut Operand) -> Result<(), Box<Fault>> {
     let (kind, number) = (token >> 28 & 7 | token >> 8 & 0x18, token & 0x7FF);
     let (reg, number) = match (kind, number) {
         (3, _) if profile.stage == Stage::Vertex => (Reg::Address, number),
@@ -147,7 +157,7 @@ fn register(token: u32, masked: bool, profile: Profile) -> Result<Operand, Box<F
             _ => return Err(fault(&TOKEN, "E9002", format_args!("there is no register type {kind}"))),
         },
     };
-    let mut operand = Operand { reg, index_count: 1, index: [number, 0, 0, 0], ..Operand::default() };
+    (operand.reg, operand.index_count, operand.index[0]) = (reg, 1, number);
     // Reserved until feature level 9 put a minimum precision there.
     operand.precision = (token >> 14 & 3) as u8;
     if masked {
@@ -160,5 +170,5 @@ fn register(token: u32, masked: bool, profile: Profile) -> Result<Operand, Box<F
         operand.components = (token >> 16) as u8;
         operand.modifier = (token >> 24 & 0xF) as u8;
     }
-    Ok(operand)
+    Ok(())
 }

@@ -1,6 +1,8 @@
 //! The tokens of Shader Models 4 to 5.1.
 
-use super::{Decoder, FRAMING, Fault, OPERAND_COUNT, Step, TOKEN, Words, fault, step, unknown_opcode};
+use super::{
+    Decoder, FRAMING, Fault, OPERAND_COUNT, Parsed, Step, TOKEN, Words, fault, step, too_short, unknown_opcode,
+};
 use crate::ir::{Instruction, Operand, Selection, modifier};
 use crate::limits::DECODED_INDEX_DEPTH;
 use crate::profile::Profile;
@@ -86,9 +88,11 @@ fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) ->
     if opcode.has(VALUE_FIRST) {
         into.values.push(body.needed(into)?);
     }
-    for _ in opcode.roles {
-        let operand = operand(&mut body, 0, into)?;
-        into.operands.push(operand);
+    // Filling operands in place spares a copy that would have to wait for their narrow stores.
+    into.operands.resize(opcode.roles.len(), Operand::default());
+    for (position, decoded) in into.operands.iter_mut().enumerate() {
+        operand(&mut body, 0, decoded, &mut into.addresses)
+            .map_err(|fault| fault.unwrap_or_else(|| too_short(opcode, position)))?;
     }
     if opcode.has(SPARE_WORD) {
         body.next();
@@ -97,11 +101,11 @@ fn instruction(mut body: Words<'_>, profile: Profile, into: &mut Instruction) ->
 }
 
 #[inline(always)]
-fn operand(body: &mut Words<'_>, depth: usize, into: &mut Instruction) -> Result<Operand, Box<Fault>> {
-    let token = body.needed(into)?;
+fn operand(body: &mut Words<'_>, depth: usize, operand: &mut Operand, addresses: &mut Vec<Operand>) -> Parsed<()> {
+    let token = body.next().ok_or(None)?;
     let kind = token >> 12 & 0xFF;
     let Some(&reg) = Reg::ALL[..=Reg::InnerCoverage as usize].get(kind as usize) else {
-        return Err(fault(&TOKEN, "E9002", format_args!("there is no register type {kind}")));
+        return Err(Some(fault(&TOKEN, "E9002", format_args!("there is no register type {kind}"))));
     };
     let (selection, components) = match (token & 3, token >> 2 & 3) {
         (0, _) => (Selection::None, 0),
@@ -110,22 +114,23 @@ fn operand(body: &mut Words<'_>, depth: usize, into: &mut Instruction) -> Result
         (2, 1) => (Selection::Swizzle, token >> 4 & 0xFF),
         (2, 2) => (Selection::Select, (token >> 4 & 3) * 0x55),
         _ => {
-            return Err(fault(
+            return Err(Some(fault(
                 &TOKEN,
                 "E9009",
                 format_args!("the operand token {token:#010x} selects components in no known way"),
-            ));
+            )));
         }
     };
+    (operand.reg, operand.selection, operand.components) = (reg, selection, components as u8);
     let index_count = (token >> 20 & 3) as u8;
-    let mut operand = Operand { reg, selection, components: components as u8, index_count, ..Operand::default() };
+    operand.index_count = index_count;
     if token & EXTENDED != 0 {
-        extension(body.needed(into)?, &mut operand)?;
+        extension(body.next().ok_or(None)?, operand)?;
     }
     for index in 0..usize::from(index_count) {
         match token >> (22 + 3 * index) & 7 {
-            0 => operand.index[index] = body.needed(into)?,
-            form => (operand.index[index], operand.relative[index]) = rare_index(body, form, depth, into)?,
+            0 => operand.index[index] = body.next().ok_or(None)?,
+            form => (operand.index[index], operand.relative[index]) = rare_index(body, form, depth, addresses)?,
         }
     }
     if matches!(reg, Reg::Literal | Reg::DoubleLiteral) {
@@ -135,10 +140,10 @@ fn operand(body: &mut Words<'_>, depth: usize, into: &mut Instruction) -> Result
             _ => 4,
         };
         for word in &mut operand.index[..words] {
-            *word = body.needed(into)?;
+            *word = body.next().ok_or(None)?;
         }
     }
-    Ok(operand)
+    Ok(())
 }
 
 fn extension(token: u32, operand: &mut Operand) -> Result<(), Box<Fault>> {
@@ -157,24 +162,25 @@ fn extension(token: u32, operand: &mut Operand) -> Result<(), Box<Fault>> {
 
 /// An index of 64 bits, or one with a register: its constant part, and its [`Operand::relative`].
 #[inline(never)]
-fn rare_index(body: &mut Words<'_>, form: u32, depth: usize, into: &mut Instruction) -> Result<(u32, u8), Box<Fault>> {
+fn rare_index(body: &mut Words<'_>, form: u32, depth: usize, addresses: &mut Vec<Operand>) -> Parsed<(u32, u8)> {
     let constant = match form {
         2 => 0,
-        3 => body.needed(into)?,
-        1 | 4 => match (body.needed(into)?, body.needed(into)?) {
+        3 => body.next().ok_or(None)?,
+        1 | 4 => match (body.next().ok_or(None)?, body.next().ok_or(None)?) {
             (0, low) => low,
             _ => u32::MAX,
         },
-        _ => return Err(fault(&TOKEN, "", format_args!("there is no index of form {form}"))),
+        _ => return Err(Some(fault(&TOKEN, "", format_args!("there is no index of form {form}")))),
     };
     if form == 1 {
         return Ok((constant, 0));
     }
     if depth == DECODED_INDEX_DEPTH {
-        return Err(fault(&TOKEN, "", format_args!("indices are nested more than {DECODED_INDEX_DEPTH} deep")));
+        return Err(Some(fault(&TOKEN, "", format_args!("indices are nested more than {DECODED_INDEX_DEPTH} deep"))));
     }
-    let address = operand(body, depth + 1, into)?;
-    into.addresses.push(address);
+    let mut address = Operand::default();
+    operand(body, depth + 1, &mut address, addresses)?;
+    addresses.push(address);
     // An instruction has at most 127 words.
-    Ok((constant, into.addresses.len() as u8))
+    Ok((constant, addresses.len() as u8))
 }

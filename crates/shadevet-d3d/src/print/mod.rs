@@ -22,7 +22,7 @@ use crate::tables::{Flow, Kind};
 /// Deeper blocks are not indented further, so that a listing stays in proportion to its program.
 const DEEPEST_INDENT: usize = 32;
 /// Longer lines are cut short in a diagnostic.
-const EXCERPT_BYTES: usize = 200;
+const EXCERPT_BYTES: usize = 400;
 
 /// One instruction as text.
 #[derive(Default)]
@@ -30,6 +30,8 @@ pub(crate) struct Line {
     pub(crate) text: String,
     /// Where each operand is in the text.
     pub(crate) operands: Vec<Range<usize>>,
+    /// Whether a long list may stop once it is past what a diagnostic shows.
+    is_excerpt: bool,
 }
 
 impl Line {
@@ -61,22 +63,28 @@ impl Line {
 
     fn list<T: fmt::Display>(&mut self, items: impl IntoIterator<Item = T>, separator: &str) {
         for (position, item) in items.into_iter().enumerate() {
+            if self.is_excerpt && self.text.len() > EXCERPT_BYTES {
+                break;
+            }
             self.push(format_args!("{}{item}", if position == 0 { "" } else { separator }));
         }
     }
 }
 
 /// Decodes and prints the next instruction. `None` at the end of what can be read.
-fn next_line(decoder: &mut Decoder<'_>, program: Program<'_>, instruction: &mut Instruction) -> Option<Line> {
-    let mut line = Line::default();
+fn next_line(
+    decoder: &mut Decoder<'_>,
+    program: Program<'_>,
+    instruction: &mut Instruction,
+    mut line: Line,
+) -> Option<Line> {
     match decoder.next(instruction) {
         Step::Decoded if program.profile.is(LEGACY) => sm1::instruction(&mut line, instruction, program.profile),
         Step::Decoded => sm4::instruction(&mut line, instruction, program.profile),
         Step::Malformed(_) => {
-            line.push(".words");
-            for &word in &program.words[instruction.site.word as usize..decoder.position()] {
-                line.push(format_args!(" {:#010x}", u32::from_le_bytes(word)));
-            }
+            let words = &program.words[instruction.site.word as usize..decoder.position()];
+            line.push(".words ");
+            line.list(words.iter().map(|&word| format!("{:#010x}", u32::from_le_bytes(word))), " ");
             if instruction.opcode.kind != Kind::Unknown {
                 line.push(format_args!("  // a malformed {}", instruction.name()));
             }
@@ -88,7 +96,9 @@ fn next_line(decoder: &mut Decoder<'_>, program: Program<'_>, instruction: &mut 
 
 /// The instruction at a site, on one line.
 pub(crate) fn line_at(program: Program<'_>, site: Site) -> Line {
-    let mut line = next_line(&mut Decoder::at(program, site), program, &mut Instruction::default()).unwrap_or_default();
+    let blank = Line { is_excerpt: true, ..Line::default() };
+    let mut line =
+        next_line(&mut Decoder::at(program, site), program, &mut Instruction::default(), blank).unwrap_or_default();
     let end = line.text.find('\n').unwrap_or(line.text.len()).min(EXCERPT_BYTES);
     if end < line.text.len() {
         line.text.replace_range(end.., " ...");
@@ -128,7 +138,7 @@ fn instructions(program: Program<'_>, out: &mut Line) {
     out.push(format_args!("{}\n", program.profile.name));
     let (mut decoder, mut instruction) = (Decoder::new(program), Instruction::default());
     let mut depth: usize = 0;
-    while let Some(line) = next_line(&mut decoder, program, &mut instruction) {
+    while let Some(line) = next_line(&mut decoder, program, &mut instruction, Line::default()) {
         let (indent, next) = match instruction.opcode.kind {
             Kind::Flow(Flow::Open(_)) => (depth, depth + 1),
             Kind::Flow(Flow::Close(_)) => (depth.saturating_sub(1), depth.saturating_sub(1)),

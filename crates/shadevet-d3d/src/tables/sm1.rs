@@ -101,6 +101,7 @@ pub(crate) const OPCODES: &[Opcode] = &[
     op(16, "lit", VS_2_UP, &[DST, SRC.lanes(X)]).slots(3),
     op(17, "dst", VS_1_UP, &[DST, SRC.lanes(Y), SRC.lanes(Y)]),
     op(18, "lrp", VS_2_UP, TERNARY).slots(2),
+    // The reference gives 2 from ps_2_0, but Microsoft's compiler counts 1.
     op(18, "lrp", PS_1 | PS_2_UP, TERNARY),
     op(19, "frc", VS_1, &[DST.masks(&[Y, XY]), SRC]).slots(3),
     op(19, "frc", NOT_PS_1, &[DST.unclamped(), SRC]),

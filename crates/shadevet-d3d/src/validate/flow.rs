@@ -89,7 +89,7 @@ impl Nesting {
     }
 
     /// The operands are looked at only if they are sound.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, is_sound: bool) {
         let flow = match instruction.opcode.kind {
             Kind::Declare(_) | Kind::CustomData => return,
@@ -123,6 +123,7 @@ impl Nesting {
         self.last = instruction.site;
     }
 
+    #[inline(never)]
     fn flow(&mut self, cx: &mut Context<'_, '_>, instruction: &Instruction, flow: Flow, is_sound: bool) {
         let (name, site) = (instruction.name(), instruction.site);
         let operands = if is_sound { &instruction.operands[..] } else { &[] };

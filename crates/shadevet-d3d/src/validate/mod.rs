@@ -216,7 +216,7 @@ impl Context<'_, '_> {
 
     fn undeclared(&mut self, place: Place, what: impl fmt::Display, declaration: &str) {
         if !self.lost_declaration {
-            let help = format_args!("declare it with `{declaration}`");
+            let help = format_args!("declare it with {declaration}");
             fault!(self.out, UNDECLARED.at(place).help(&help), "{what} is used, but not declared");
         }
     }

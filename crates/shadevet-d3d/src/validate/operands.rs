@@ -54,7 +54,7 @@ shadevet_core::rules! {
     Error RELATIVE = "d3d/relative-addressing" {
         "Only some register files may be indexed by a register, and only by some registers. The index is one \
          component without a modifier, and is not itself indexed by a register."
-        spec: "Direct3D 9 assembly reference, Relative Addressing; Direct3D 11.3 functional specification, 7.2",
+        spec: "Direct3D 9 assembly reference, Relative Addressing; Direct3D 11.3 functional specification, 7",
         codes: ["E9015", "E9002"],
         wrong: "ps_4_0\ndcl_temps 2\nmov r0.x, r[r1.x + 0].x\nret",
         right: "ps_4_0\ndcl_temps 2\ndcl_indexableTemp x0[2], 4\nmov r0.x, x0[r1.x + 0].x\nret",
@@ -153,9 +153,11 @@ pub(super) fn check(cx: &mut Context<'_, '_>, instruction: &Instruction) -> bool
 }
 
 /// How many registers a file has, and the cap that sets the number.
+#[inline(always)]
 pub(super) fn count(cx: &Context<'_, '_>, reg: Reg, register: &Register) -> (u64, Option<&'static str>) {
     let caps = &cx.options.caps;
     let (count, cap) = match (register.count, reg) {
+        (Count::Fixed(count), _) if !cx.profile.is_software() => (count, None),
         (Count::Declared, _) => return (u64::MAX, None),
         (_, Reg::Const) if cx.profile.is_software() => (limits::SOFTWARE_FLOAT_CONSTANTS, None),
         (_, Reg::Int | Reg::Bool | Reg::Label) if cx.profile.is_software() => {

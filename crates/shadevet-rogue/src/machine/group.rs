@@ -22,7 +22,7 @@ shadevet_core::rules! {
     Error TEMP_COUNT = "rogue/temp-count" {
         "A shader must keep below the number of temporaries that its log declares. The driver allocates only that \
          many, so the next register belongs to another task."
-        spec: "Mesa, pco_ra.c",
+        spec: "Inferred from how Mesa's driver allocates temporaries",
         wrong: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 2 */\nshader binary after encoding:\n000000  34 82 80 87 01 00 00 42",
         right: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 3 */\nshader binary after encoding:\n000000  34 82 80 87 01 00 00 42",
     }
@@ -147,7 +147,7 @@ impl Checker<'_, '_> {
                 self.out,
                 TEMP_COUNT,
                 subject.site.place().operand(*operand),
-                "{operand} is used, but the shader declares {temps} temporaries"
+                "{operand} is used, but the shader's count of temporaries is {temps}"
             );
             // The rest are told only if they go higher still.
             self.temps = Some(operand.end());

@@ -20,7 +20,7 @@ shadevet_core::rules! {
         "A group's header must agree with its content. The length covers the content and its padding, `da` points \
          past the operations that are decoded first, and padding is FF after an odd length, then F0+n and FF for n \
          more words. A wrong length makes the hardware run the middle of a group."
-        spec: "Mesa, pco_binary.c and pco_group_instrs.c",
+        spec: "Mesa, pco_isa.py",
         wrong: "44 82 80 87 01 00 00 40",
         right: "34 82 80 87 01 00 00 40  // { s0 = sc1 p0: mbyp ft0, s0; w0 = r0 }.end",
     }
@@ -40,7 +40,7 @@ shadevet_core::rules! {
     Error END_RULE = "rogue/end" {
         "A shader ends exactly once, at its last instruction: with the end flag in machine code, and with its stage's \
          `end` in a dump. Without that the hardware runs whatever follows in memory."
-        spec: "Mesa, rogue_validate.c and pco_end.c",
+        spec: "Mesa, rogue_validate.c",
         wrong: "04 80 6E 00 F2 FF FF FF  // { ctrl: nop; }",
         right: "04 80 EE 00 F2 FF FF FF  // { ctrl: nop; }.end",
     }

@@ -4,7 +4,7 @@ use crate::findings::{At, Place};
 use crate::ir::{Instruction, Operand, Site, XYZW};
 use crate::limits::LOOP_ITERATIONS;
 use crate::print::{Components, Name};
-use crate::profile::{PS_2, PS_3, Stage, VS_1, VS_3};
+use crate::profile::{PS_2, PS_3, Stage, VS_1};
 use crate::tables::fields::{SAMPLER_TYPE, USAGE, USAGE_INDEX};
 use crate::tables::{Declaration, Reg};
 use crate::validate::operands::WRITE_MASK;
@@ -60,6 +60,7 @@ fn row(reg: Reg) -> Option<usize> {
 }
 
 impl Declarations {
+    #[inline(always)]
     fn mask(&mut self, operand: &Operand) -> Option<&mut u8> {
         self.masks[row(operand.reg)?].get_mut(operand.number() as usize)
     }
@@ -151,11 +152,12 @@ impl Declarations {
         }
         let name = Name(operand.reg, operand.number());
         if *mask == 0 {
-            let d3d8 = if cx.profile.is(VS_1) { "dcl`, or check a Direct3D 8 shader with `--d3d8" } else { "dcl" };
-            cx.undeclared(place, name, d3d8);
+            let remedy =
+                if cx.profile.is(VS_1) { "`dcl`, or check a Direct3D 8 shader with `--d3d8`" } else { "`dcl`" };
+            cx.undeclared(place, name, remedy);
             *mask = XYZW;
-        } else if cx.profile.is(VS_3 | PS_2 | PS_3) {
-            cx.undeclared(place, format_args!("{name}.{}", Components(components & !*mask)), "dcl");
+        } else {
+            cx.undeclared(place, format_args!("{name}.{}", Components(components & !*mask)), "`dcl`");
             *mask |= components;
         }
     }

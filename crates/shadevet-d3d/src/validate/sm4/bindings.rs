@@ -81,17 +81,17 @@ pub(super) struct Bindings {
 
 fn declaring_opcode(reg: Reg) -> &'static str {
     match reg {
-        Reg::ConstantBuffer => "dcl_constantbuffer",
-        Reg::ImmediateBuffer => "dcl_immediateConstantBuffer",
-        Reg::IndexableTemp => "dcl_indexableTemp",
-        Reg::Sampler => "dcl_sampler",
-        Reg::Resource => "dcl_resource",
-        Reg::Uav => "dcl_uav",
-        Reg::Shared => "dcl_tgsm",
-        Reg::Stream => "dcl_stream",
-        Reg::FunctionBody => "dcl_function_body",
-        Reg::FunctionTable => "dcl_function_table",
-        _ => "dcl_interface",
+        Reg::ConstantBuffer => "`dcl_constantbuffer`",
+        Reg::ImmediateBuffer => "`dcl_immediateConstantBuffer`",
+        Reg::IndexableTemp => "`dcl_indexableTemp`",
+        Reg::Sampler => "`dcl_sampler`",
+        Reg::Resource => "`dcl_resource`",
+        Reg::Uav => "`dcl_uav`",
+        Reg::Shared => "`dcl_tgsm`",
+        Reg::Stream => "`dcl_stream`",
+        Reg::FunctionBody => "`dcl_function_body`",
+        Reg::FunctionTable => "`dcl_function_table`",
+        _ => "`dcl_interface`",
     }
 }
 

@@ -201,7 +201,7 @@ impl Io {
 
     pub(super) fn check_use(&mut self, cx: &mut Context<'_, '_>, place: Place, operand: &Operand) {
         let reg = operand.reg;
-        let declaration = if reg.is(SM4_OUTPUTS) { "dcl_output" } else { "dcl_input" };
+        let declaration = if reg.is(SM4_OUTPUTS) { "`dcl_output`" } else { "`dcl_input`" };
         let Some(row) = row(reg) else {
             if !reg.is(self.singles) {
                 cx.undeclared(place, reg.name(), declaration);

@@ -162,7 +162,7 @@ impl Checker {
             let finding = super::operands::REGISTER_RANGE.at(place).related(site, "declared here");
             fault!(cx.out, finding, "r{number} is used, but `dcl_temps` declares only {} register(s)", self.temps);
         } else {
-            cx.undeclared(place, format_args!("r{number}"), "dcl_temps");
+            cx.undeclared(place, format_args!("r{number}"), "`dcl_temps`");
             self.temps = u32::MAX;
         }
     }
@@ -248,13 +248,13 @@ impl Checker {
 fn check_sync(cx: &mut Context<'_, '_>, instruction: &Instruction) {
     let [global, group, shared, threads] =
         [SYNC_GLOBAL, SYNC_GROUP, SYNC_SHARED, SYNC_THREADS].map(|flag| flag.value(instruction) != 0);
-    let problem = match () {
-        () if !(global || group || shared) => "fences no memory",
-        () if global && group => "has both `_uglobal` and `_ugroup`",
-        () if (group || shared || threads) && !cx.profile.is(CS) => {
+    let problem = match (global, group, shared, threads) {
+        (false, false, false, _) => "fences no memory",
+        (true, true, ..) => "has both `_uglobal` and `_ugroup`",
+        _ if (group || shared || threads) && !cx.profile.is(CS) => {
             "refers to a thread group, which only a compute shader has"
         }
-        () => return,
+        _ => return,
     };
     fault!(cx.out, SYNC.at(instruction), "this `sync` {problem}");
 }
