@@ -179,7 +179,11 @@ impl Trace {
             (0..self.steps.len()).filter_map(|step| Some((self.target(step)?, None))).collect();
         entries.insert(0, Some(State { free: u16::MAX, ..State::default() }));
         let mut waiting = BTreeSet::from([0]);
-        while let Some(start) = waiting.pop_first() {
+        // Sweeping forward gathers everything that a backward branch will carry before it is followed.
+        let mut start = 0;
+        while let Some(&next) = waiting.range(start..).next().or(waiting.first()) {
+            start = next;
+            waiting.remove(&start);
             let mut state = entries[&start].clone().unwrap_or_default();
             let end = entries.range(start + 1..).next().map_or(self.steps.len(), |(&next, _)| next);
             for step in start..end {

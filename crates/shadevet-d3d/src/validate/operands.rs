@@ -432,7 +432,7 @@ impl<'a> Subject<'a> {
             let others = if profile.is(PS_2_UP) { result::PARTIAL_PRECISION | result::CENTROID } else { 0 };
             let refused = operand.result & !(saturate | others);
             if refused != 0 {
-                // The reference exempts `frc`, `sincos` and sampling, but nothing shows that Windows does.
+                // The reference forbids it on `frc`, `sincos` and sampling, but nothing shows that Windows does.
                 let tolerated = refused == result::SATURATE && role.access == Access::Write && profile.is(PS_2 | SM3);
                 fault!(
                     cx.out,

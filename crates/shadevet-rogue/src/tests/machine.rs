@@ -56,6 +56,13 @@ fn hazards_follow_the_branches_and_both_counters() {
 }
 
 #[test]
+fn a_write_is_carried_back_through_a_long_chain_of_branches() {
+    let chain = " 04 81 60 00 F8 FF FF FF".repeat(5000);
+    assert_eq!(names(&check(&program(&format!("r1=r0{chain} r0=1 back? end")), None)), "");
+    assert_eq!(names(&check(&program(&format!("r1=r0{chain} r0=1 end")), None)), "unwritten-temp?");
+}
+
+#[test]
 fn stage_rules_need_a_stage() {
     for (names_of_groups, [vertex, fragment, compute]) in
         [("vo0=1 emit endtask", [0, 3, 3]), ("vo0=1 endtask", [1, 2, 2]), ("ditr wdf0 po0=1 end", [3, 0, 2])]

@@ -119,6 +119,20 @@ fn a_log_must_hold_all_of_its_code() {
 }
 
 #[test]
+fn a_log_may_be_coloured_pasted_or_begin_in_the_middle() {
+    let log = log("COMPUTE", &format!("000000  {MOVE} {NOP_END}"), "").replace("temps: 2", "temps: 1");
+    let coloured: String = log.lines().map(|line| format!("\u{1b}[1;32m{line}\u{1b}[0m\n")).collect();
+    for variant in [
+        &coloured,
+        &log.replace(' ', "\u{a0}"),
+        &log.replace('\n', "\r\n    "),
+        log.split_once("after passes:").unwrap().1,
+    ] {
+        assert_eq!(names(&check(variant, None)), "temp-count", "{variant}");
+    }
+}
+
+#[test]
 fn only_dumps_and_logs_are_recognised() {
     for text in [
         "# vertex shader\n",

@@ -22,7 +22,8 @@ const BINARY: &str = "shader binary ";
 const ROW_BYTES: usize = 16;
 
 pub(super) fn is_heading(line: &str) -> bool {
-    (line.starts_with(LISTING) || line.starts_with(BINARY)) && line.trim_end().ends_with(':')
+    let line = line.trim();
+    (line.starts_with(LISTING) || line.starts_with(BINARY)) && line.ends_with(':')
 }
 
 /// A line's number and text.
@@ -68,7 +69,7 @@ impl<'a> Shader<'a> {
                     _ => None,
                 };
             }
-            "func" => {
+            "func" if !self.has_binary => {
                 let temps = rest.split_once("/* temps: ").and_then(|(_, rest)| rest.split(' ').next()?.parse().ok());
                 self.function_temps = self.function_temps.max(temps);
             }
@@ -150,23 +151,21 @@ impl Source for Shader<'_> {
 /// Calls `visit` with each shader, and ignores whatever else the log holds.
 fn each_shader<'a>(text: &'a str, mut visit: impl FnMut(&Shader<'a>)) {
     let mut budget = REPEATED_BYTES + text.len();
-    let mut shader: Option<Shader<'a>> = None;
+    let mut shader = Shader::default();
     for line in (1..).zip(super::lines(text).map(|(_, line)| line)) {
-        if is_heading(line.1) {
-            let is_binary = line.1.starts_with(BINARY);
-            // A shader may be listed after each pass, and only its last listing has the final groups.
-            let earlier = shader.take().inspect(|earlier| {
-                if earlier.has_binary {
-                    visit(earlier);
-                }
-            });
-            let listed = earlier.filter(|earlier| is_binary && !earlier.has_binary).unwrap_or_default();
-            shader = Some(Shader { heading: line, has_binary: is_binary, ..listed });
-        } else if let Some(shader) = &mut shader {
+        if !is_heading(line.1) {
             shader.read(line, &mut budget);
+            continue;
         }
+        let is_binary = line.1.trim_start().starts_with(BINARY);
+        if shader.has_binary {
+            visit(&shader);
+        }
+        // A shader may be listed after each pass, and only its last listing has the final groups.
+        let listed = if is_binary && !shader.has_binary { shader } else { Shader::default() };
+        shader = Shader { heading: line, has_binary: is_binary, ..listed };
     }
-    shader.iter().for_each(visit);
+    visit(&shader);
 }
 
 pub(crate) fn check(text: &str, options: &Options, trace: &mut Trace, report: &mut Report) {

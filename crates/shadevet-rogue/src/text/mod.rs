@@ -19,9 +19,23 @@ pub(crate) enum Form<'a> {
 pub(crate) fn plain(bytes: &[u8]) -> Option<Cow<'_, str>> {
     const SAMPLE_BYTES: usize = 256;
     let sample = decode(&bytes[..bytes.len().min(SAMPLE_BYTES)]);
-    let is_odd = |c: &char| *c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace();
-    // A tenth may be terminal colours, another encoding, or damage.
-    (!sample.is_empty() && 10 * sample.chars().filter(is_odd).count() < sample.chars().count()).then(|| decode(bytes))
+    let is_odd = |c: &char| *c == char::REPLACEMENT_CHARACTER || c.is_control() && !c.is_whitespace() && *c != '\u{1b}';
+    // A tenth may be in another encoding, or damaged.
+    (!sample.is_empty() && 10 * sample.chars().filter(is_odd).count() < sample.chars().count())
+        .then(|| tidy(decode(bytes)))
+}
+
+/// Drops a terminal's colour codes, and undoes what copying through a web page does to spaces.
+fn tidy(text: Cow<'_, str>) -> Cow<'_, str> {
+    if !text.contains(['\u{1b}', '\u{a0}']) {
+        return text;
+    }
+    fn after_code(piece: &str) -> &str {
+        piece.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').strip_prefix('m').unwrap_or(piece)
+    }
+    let mut pieces = text.split("\u{1b}[");
+    let plain: String = pieces.next().into_iter().chain(pieces.map(after_code)).collect();
+    plain.replace('\u{a0}', " ").into()
 }
 
 pub(crate) fn classify(bytes: &[u8]) -> Form<'_> {
