@@ -28,11 +28,15 @@ impl Lexer {
         Lexer { at: site.start as usize, end: site.end as usize, origin: site.origin, at_line_start: true }
     }
 
+    pub(crate) fn offset(&self) -> u32 {
+        self.at as u32
+    }
+
     pub(crate) fn origin(&self) -> OriginId {
         self.origin
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next(&mut self, text: &str, names: &mut Names) -> Token {
         let bytes = &text.as_bytes()[..self.end];
         let before = self.at;
@@ -44,7 +48,7 @@ impl Lexer {
             [] => (Kind::End, 0),
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
                 let length = rest.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(rest.len());
-                name = names.intern(&text[start..start + length]);
+                name = names.intern_prefix(&text[start..], length);
                 (Kind::Name, length)
             }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
@@ -86,12 +90,14 @@ impl Lexer {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn skip_space(&mut self, bytes: &[u8]) {
         loop {
+            while matches!(bytes.get(self.at), Some(b' ' | b'\t' | b'\r' | 0x0B | 0x0C)) {
+                self.at += 1;
+            }
             let rest = &bytes[self.at..];
             self.at += match rest {
-                [b' ' | b'\t' | b'\r' | 0x0B | 0x0C, ..] => 1,
                 [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
                 [b'/', b'*', ..] => block_comment(rest),
                 [b'\\', b'\n', ..] => 2,
@@ -123,7 +129,7 @@ fn string(rest: &[u8]) -> (Kind, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn punctuation(rest: &[u8]) -> Option<(Kind, usize)> {
     use Operator::*;
     use Punct::*;

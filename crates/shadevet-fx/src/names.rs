@@ -46,10 +46,22 @@ struct Vocabulary {
 
 static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| {
     let hasher = DefaultHashBuilder::default();
-    let mut names = Names { text: String::new(), bounds: vec![0], table: HashTable::with_capacity(3000), hasher };
+    let mut names = Names {
+        text: String::new(),
+        bounds: vec![0],
+        heads: Vec::new(),
+        kinds: Vec::new(),
+        table: HashTable::with_capacity(3000),
+        hasher,
+    };
     let mut meanings = Vec::new();
     let mut add = |word: &str, meaning| {
-        names.intern(word);
+        let name = names.intern(word);
+        names.kinds[name.index()] = match meaning {
+            Meaning::Token(kind) => kind,
+            Meaning::Type(_) => Kind::TypeName,
+            Meaning::Intrinsic(_) => Kind::Name,
+        };
         meanings.push(meaning);
         debug_assert_eq!(names.len(), meanings.len(), "`{word}` has two meanings");
     };
@@ -80,15 +92,6 @@ impl Name {
         VOCABULARY.meanings.get(self.index()).copied()
     }
 
-    /// The token that the parser sees for this word.
-    pub(crate) fn kind(self) -> Kind {
-        match self.meaning() {
-            Some(Meaning::Token(kind)) => kind,
-            Some(Meaning::Type(_)) => Kind::TypeName,
-            _ => Kind::Name,
-        }
-    }
-
     pub(crate) fn as_type(self) -> Option<Type> {
         if let Some(Meaning::Type(ty)) = self.meaning() { Some(ty) } else { None }
     }
@@ -100,14 +103,19 @@ impl Name {
 
 /// The type that a keyword names.
 pub(crate) fn type_named(word: &str) -> Option<Type> {
-    VOCABULARY.names.find(word)?.as_type()
+    VOCABULARY.names.find(word.as_bytes(), head(word.as_bytes(), word.len()))?.as_type()
 }
+
+/// The first bytes of a word, padded with zeros. It tells nearly all words apart without a look at their text.
+type Head = u128;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Names {
     text: String,
     /// Name `n` is `text[bounds[n]..bounds[n + 1]]`.
     bounds: Vec<u32>,
+    heads: Vec<Head>,
+    kinds: Vec<Kind>,
     table: HashTable<Name>,
     hasher: DefaultHashBuilder,
 }
@@ -118,13 +126,30 @@ impl Default for Names {
     }
 }
 
-fn spelling<'a>(text: &'a str, bounds: &[u32], name: Name) -> &'a [u8] {
-    &text.as_bytes()[bounds[name.index()] as usize..bounds[name.index() + 1] as usize]
+#[inline]
+fn head(text: &[u8], length: usize) -> Head {
+    let bytes = text.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
+    Head::from_le_bytes(bytes) & !Head::MAX.unbounded_shl(8 * length.min(size_of::<Head>()) as u32)
+}
+
+#[inline]
+fn hash(hasher: &DefaultHashBuilder, word: &[u8], head: Head) -> u64 {
+    if word.len() < size_of::<Head>() { hasher.hash_one(head) } else { hasher.hash_one(word) }
 }
 
 impl Names {
+    /// Forgets all but the language's own words.
+    pub(crate) fn reset(&mut self) {
+        let own = &VOCABULARY.names;
+        self.text.truncate(own.text.len());
+        self.bounds.truncate(own.bounds.len());
+        self.heads.truncate(own.len());
+        self.kinds.truncate(own.len());
+        self.table.clone_from(&own.table);
+    }
+
     pub(crate) fn len(&self) -> usize {
-        self.bounds.len() - 1
+        self.heads.len()
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = Name> + use<> {
@@ -135,19 +160,42 @@ impl Names {
         &self.text[self.bounds[name.index()] as usize..self.bounds[name.index() + 1] as usize]
     }
 
-    pub(crate) fn find(&self, word: &str) -> Option<Name> {
-        let hash = self.hasher.hash_one(word.as_bytes());
-        self.table.find(hash, |&name| spelling(&self.text, &self.bounds, name) == word.as_bytes()).copied()
+    /// The token that the parser sees for this word.
+    #[inline]
+    pub(crate) fn kind(&self, name: Name) -> Kind {
+        self.kinds[name.index()]
+    }
+
+    #[inline]
+    fn find(&self, word: &[u8], head: Head) -> Option<Name> {
+        let is_it = |&name: &Name| {
+            self.heads[name.index()] == head && (word.len() < size_of::<Head>() || self.text(name).as_bytes() == word)
+        };
+        self.table.find(hash(&self.hasher, word, head), is_it).copied()
     }
 
     pub(crate) fn intern(&mut self, word: &str) -> Name {
-        self.find(word).unwrap_or_else(|| {
-            let name = Name(self.len() as u32);
-            self.text.push_str(word);
-            self.bounds.push(self.text.len() as u32);
-            let hash = |&name: &Name| self.hasher.hash_one(spelling(&self.text, &self.bounds, name));
-            self.table.insert_unique(hash(&name), name, hash);
-            name
-        })
+        self.intern_prefix(word, word.len())
+    }
+
+    /// The name that is the first `length` bytes of the text.
+    #[inline]
+    pub(crate) fn intern_prefix(&mut self, text: &str, length: usize) -> Name {
+        let head = head(text.as_bytes(), length);
+        self.find(&text.as_bytes()[..length], head).unwrap_or_else(|| self.add(&text[..length], head))
+    }
+
+    #[inline(never)]
+    fn add(&mut self, word: &str, head: Head) -> Name {
+        let name = Name(self.len() as u32);
+        self.text.push_str(word);
+        self.bounds.push(self.text.len() as u32);
+        self.heads.push(head);
+        self.kinds.push(Kind::Name);
+        let mut table = std::mem::take(&mut self.table);
+        let hash = |&name: &Name| hash(&self.hasher, self.text(name).as_bytes(), self.heads[name.index()]);
+        table.insert_unique(hash(&name), name, hash);
+        self.table = table;
+        name
     }
 }

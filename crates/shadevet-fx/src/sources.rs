@@ -83,7 +83,7 @@ impl Sources {
         self.text.clear();
         self.files.clear();
         self.origins.clear();
-        self.names = Names::default();
+        self.names.reset();
         self.tokens.clear();
         self.line_ends.clear();
     }

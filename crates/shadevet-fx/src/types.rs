@@ -294,6 +294,7 @@ impl Type {
     }
 
     /// How well the type converts to another: more is better, and 0 is not at all.
+    #[inline]
     pub(crate) fn rank(self, to: Type) -> u32 {
         match (self, to) {
             (Type::Numeric(from), Type::Numeric(to)) => from.rank(to),

@@ -143,9 +143,11 @@ impl Validator {
 /// Whether the content shows itself to be an effect: text that includes ReShade's header.
 pub fn recognise(input: &[u8]) -> bool {
     const LOOKED_AT: usize = 16 << 10;
+    const INCLUDE: &[u8] = b"#include \"ReShade.fxh\"";
     let head = &input[..input.len().min(LOOKED_AT)];
-    let includes_header = |line: &[u8]| line.trim_ascii().eq_ignore_ascii_case(b"#include \"ReShade.fxh\"");
-    !head.contains(&0) && head.split(|&byte| byte == b'\n').any(includes_header)
+    let is_at = |at: usize| head[at..].get(..INCLUDE.len()).is_some_and(|text| text.eq_ignore_ascii_case(INCLUDE));
+    let starts_line = |&at: &usize| at == 0 || head[at - 1] == b'\n';
+    memchr::memchr(0, head).is_none() && memchr::memchr_iter(b'#', head).filter(starts_line).any(is_at)
 }
 
 /// Every rule.

@@ -39,38 +39,43 @@ shadevet_core::rules! {
 /// How many candidates a message lists.
 const LISTED: usize = 12;
 
+/// The ranks of a call's arguments, from high to low. Kept between calls for its memory.
+#[derive(Default)]
+pub(super) struct Ranks {
+    best: Vec<u32>,
+    next: Vec<u32>,
+}
+
 /// The best overloads so far.
-struct Contest<T> {
-    /// The ranks of the best one's arguments, from high to low.
-    ranks: Vec<u32>,
-    scratch: Vec<u32>,
+struct Contest<'a, T> {
+    ranks: &'a mut Ranks,
     best: Option<(T, u32)>,
     /// One that is as good as the best.
     rival: Option<T>,
 }
 
-impl<T: Copy> Contest<T> {
-    fn new() -> Self {
-        Contest { ranks: Vec::new(), scratch: Vec::new(), best: None, rival: None }
+impl<'a, T: Copy> Contest<'a, T> {
+    fn new(ranks: &'a mut Ranks) -> Self {
+        Contest { ranks, best: None, rival: None }
     }
 
     /// `depth` is that of the candidate's namespace. Among equals the deepest wins, and at equal depth the first.
     #[inline]
     fn enter(&mut self, candidate: T, depth: u32, slots: &[Slot], arguments: &[Operand]) {
-        self.scratch.clear();
+        self.ranks.next.clear();
         for (argument, slot) in arguments.iter().zip(slots) {
             match argument.ty.rank(slot.ty) {
                 0 => return,
-                rank => self.scratch.push(rank),
+                rank => self.ranks.next.push(rank),
             }
         }
-        self.scratch.sort_unstable_by(|a, b| b.cmp(a));
+        self.ranks.next.sort_unstable_by(|a, b| b.cmp(a));
         match self
             .best
-            .map_or(Ordering::Greater, |(_, best_depth)| (&self.scratch, depth).cmp(&(&self.ranks, best_depth)))
+            .map_or(Ordering::Greater, |(_, best_depth)| (&self.ranks.next, depth).cmp(&(&self.ranks.best, best_depth)))
         {
             Ordering::Greater => {
-                std::mem::swap(&mut self.ranks, &mut self.scratch);
+                std::mem::swap(&mut self.ranks.best, &mut self.ranks.next);
                 (self.best, self.rival) = (Some((candidate, depth)), None);
             }
             Ordering::Equal => self.rival = self.rival.or(Some(candidate)),
@@ -98,7 +103,9 @@ impl Checker<'_> {
         }
         let start = self.arguments()?;
         let span = self.span_from(path.span().first, path.span().anchor);
-        let result = if variable.is_none() { self.resolve(path, start, span) } else { None };
+        let mut ranks = std::mem::take(&mut self.ranks);
+        let result = if variable.is_none() { self.resolve(path, start, span, &mut ranks) } else { None };
+        self.ranks = ranks;
         self.operands.truncate(start);
         Ok(result.unwrap_or_else(|| self.invalid(span)))
     }
@@ -125,7 +132,7 @@ impl Checker<'_> {
             .filter_map(|(entry, depth)| if let Symbol::Function(id) = entry.symbol { Some((id, depth)) } else { None })
     }
 
-    fn resolve(&mut self, path: Path, start: usize, span: Span) -> Option<Operand> {
+    fn resolve(&mut self, path: Path, start: usize, span: Span, ranks: &mut Ranks) -> Option<Operand> {
         if self.body.is_none() {
             self.report(&NOT_CALLABLE, span, format!("{} is called outside any function", self.quote(path.last)))
                 .help("ReShade folds no calls; write out the value, or use a macro");
@@ -135,7 +142,7 @@ impl Checker<'_> {
         let is_unqualified = path.last - path.span().first < 2;
         let intrinsic = self.name_at(path.last).as_intrinsic().filter(|_| is_unqualified);
         let arguments = &self.operands[start..];
-        let mut functions = Contest::new();
+        let mut functions = Contest::new(ranks);
         let mut is_declared = intrinsic.is_some();
         let mut is_unsure = arguments.iter().any(|argument| argument.ty == Type::Unknown);
         for (id, depth) in self.overloads(path) {
@@ -165,7 +172,7 @@ impl Checker<'_> {
             }
             (None, _) => {}
         }
-        let mut built_in = Contest::new();
+        let mut built_in = Contest::new(ranks);
         for overload in intrinsic.map_or(&[][..], Intrinsic::overloads) {
             if overload.signature.parameters.len() == arguments.len() {
                 built_in.enter(overload, 0, &overload.signature.parameters, arguments);
@@ -236,7 +243,11 @@ impl Checker<'_> {
         let functions: Vec<FunctionId> = self.overloads(path).map(|(id, _)| id).take(LISTED).collect();
         let mut candidates: Vec<String> =
             functions.iter().rev().map(|&id| self.signature_text(path, &self.program[id].signature)).collect();
-        candidates.extend(intrinsic.map(Intrinsic::summary).unwrap_or_default());
+        match intrinsic {
+            Some(many) if many.overloads().len() > LISTED => candidates.extend(many.summary()),
+            Some(few) => candidates.extend(few.overloads().iter().map(|one| self.signature_text(path, &one.signature))),
+            None => {}
+        }
         let culprit = if let ([only], None) = (&functions[..], intrinsic) {
             let mut pairs = self.operands[start..].iter().zip(&self.program[*only].signature.parameters);
             pairs.find(|(argument, slot)| argument.ty.rank(slot.ty) == 0).map(|(argument, slot)| {

@@ -106,6 +106,7 @@ struct Checker<'a> {
     recovery: recovery::State,
     /// Of calls and constructors that are being read.
     operands: Vec<Operand>,
+    ranks: calls::Ranks,
     depth: usize,
     /// Whether a limit has ended the reading.
     has_given_up: bool,
@@ -113,10 +114,13 @@ struct Checker<'a> {
 
 /// Reads `sources.tokens`. The program is whole only if no error is found.
 pub(crate) fn run(sources: &mut Sources, findings: &mut Findings, program: &mut Program) {
-    let mut expressions = std::mem::take(&mut program.expressions);
+    let Program { mut expressions, mut lists, mut words, mut variables, .. } = std::mem::take(program);
     expressions.clear();
+    lists.clear();
+    words.clear();
+    variables.clear();
     let namespaces = vec![Namespace { name: Name::NONE, parent: NamespaceId::GLOBAL, depth: 0 }];
-    *program = Program { expressions, namespaces, ..Program::default() };
+    *program = Program { expressions, lists, words, variables, namespaces, ..Program::default() };
     let mut checker = Checker {
         symbols: Symbols::new(sources.names.len()),
         sources,
@@ -129,6 +133,7 @@ pub(crate) fn run(sources: &mut Sources, findings: &mut Findings, program: &mut 
         entries: Entries::default(),
         recovery: recovery::State::default(),
         operands: Vec::new(),
+        ranks: calls::Ranks::default(),
         depth: 0,
         has_given_up: false,
     };
@@ -230,7 +235,7 @@ impl Checker<'_> {
     }
 
     /// Runs `work` one level deeper.
-    #[inline]
+    #[inline(always)]
     fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         if self.depth == limits::NESTING {
             return Err(self.too_deep());
@@ -246,7 +251,7 @@ impl Checker<'_> {
     }
 
     /// Adds a node to the tree.
-    #[inline]
+    #[inline(always)]
     fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Operand {
         let precise = |id: ExprId| self.program[id].is_precise;
         let is_precise = match kind {

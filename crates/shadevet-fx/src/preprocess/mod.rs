@@ -112,6 +112,9 @@ impl Frame {
 impl Preprocessor<'_> {
     fn read_all(&mut self) -> Result<(), Stop> {
         loop {
+            if self.pending.is_empty() && !self.owes_space {
+                self.copy_plain_code();
+            }
             let token = self.expanded()?;
             match token.kind {
                 Kind::Newline => self.end_line(token),
@@ -127,6 +130,37 @@ impl Preprocessor<'_> {
                 _ => self.emit(token)?,
             }
         }
+    }
+
+    /// Passes tokens from the file straight to the parser, up to the first that needs thought. Most go this way.
+    #[inline(never)]
+    fn copy_plain_code(&mut self) {
+        let Sources { text, names, tokens, line_ends, .. } = &mut *self.sources;
+        let (mut lexer, mut spent) = (self.frame.lexer, self.expanded_bytes);
+        // A token that touches what a macro left may run together with it.
+        let mut follows_macro =
+            tokens.last().is_some_and(|last| last.site.origin != lexer.origin() || last.site.end != lexer.offset());
+        self.frame.lexer = loop {
+            let before = lexer;
+            let mut token = lexer.next(text, names);
+            match token.kind {
+                Kind::Name if self.macros.has(token.name) => break before,
+                Kind::Name => token.kind = names.kind(token.name),
+                Kind::Newline => {
+                    end_line(line_ends, tokens.len(), token.site);
+                    continue;
+                }
+                Kind::Punct(Punct::Hash) | Kind::End | Kind::UnclosedString | Kind::Nul => break before,
+                _ => {}
+            }
+            let length = (token.site.end - token.site.start) as usize;
+            if follows_macro && !token.spaced || spent + length > limits::EXPANDED_BYTES {
+                break before;
+            }
+            (follows_macro, spent) = (false, spent + length);
+            tokens.push(token);
+        };
+        self.expanded_bytes = spent;
     }
 
     /// The next token, without expanding macros.
@@ -165,27 +199,30 @@ impl Preprocessor<'_> {
     }
 
     #[inline]
-    fn emit(&mut self, mut token: Token) -> Result<(), Stop> {
+    fn emit(&mut self, token: Token) -> Result<(), Stop> {
         self.spend((token.site.end - token.site.start) as usize, token.site)?;
         if let Some(&last) = self.sources.tokens.last()
             && self.may_join(last, token)
         {
             self.sources.tokens.pop();
             for token in self.join(last, token)? {
-                self.sources.tokens.push(Token { kind: parser_kind(token), ..token });
+                self.hand_over(token);
             }
             return Ok(());
         }
-        token.kind = parser_kind(token);
-        self.sources.tokens.push(token);
+        self.hand_over(token);
         Ok(())
     }
 
+    #[inline]
+    fn hand_over(&mut self, token: Token) {
+        let is_word = matches!(token.kind, Kind::Name | Kind::InertName);
+        let kind = if is_word { self.sources.names.kind(token.name) } else { token.kind };
+        self.sources.tokens.push(Token { kind, ..token });
+    }
+
     fn end_line(&mut self, ending: Token) {
-        let count = self.sources.tokens.len() as u32;
-        if self.sources.line_ends.last().map_or(0, |&(before, _)| before) < count {
-            self.sources.line_ends.push((count, ending.site));
-        }
+        end_line(&mut self.sources.line_ends, self.sources.tokens.len(), ending.site);
     }
 
     /// Counts bytes of code towards the limit.
@@ -235,6 +272,9 @@ impl Preprocessor<'_> {
     }
 }
 
-fn parser_kind(token: Token) -> Kind {
-    if matches!(token.kind, Kind::Name | Kind::InertName) { token.name.kind() } else { token.kind }
+#[inline]
+fn end_line(line_ends: &mut Vec<(u32, Site)>, tokens: usize, ending: Site) {
+    if line_ends.last().map_or(0, |&(before, _)| before) < tokens as u32 {
+        line_ends.push((tokens as u32, ending));
+    }
 }

@@ -27,7 +27,8 @@ impl Flags {
     /// The options for reading the effect at `path`.
     pub(crate) fn options(&self, path: &Path) -> Options {
         let mut options = Options::default();
-        options.include_folders = self.include.iter().cloned().chain(installation(path)).collect();
+        options.include_folders = self.include.clone();
+        options.include_folders.extend(installation(path).filter(|folder| !self.include.contains(folder)));
         options.defines = self.define.clone();
         options
     }
