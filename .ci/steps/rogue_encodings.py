@@ -75,7 +75,7 @@ def wrap(table: str, name: str, code: bytes, values: dict[str, int]) -> bytes:
 
 def registers(values: dict[str, int]) -> list[str]:
     """How the listing must show the sources or destinations that were drawn."""
-    banks = {name[0] + name[2]: bank for name, bank in values.items() if name[:2] in ("sb", "db")}
+    banks = {name[0] + name[2]: bank for name, bank in values.items() if name[:-1] in ("sb", "db")}
     ports = {name: name.replace("d", "w").replace("N", "0") for name in banks}
     return [f"{ports[name]} = {PREFIXES[bank]}{values[name]}" for name, bank in banks.items()]
 

@@ -43,7 +43,8 @@ shadevet_core::rules! {
         right: "# vertex shader\nmov r0, vi0;\nmov r2, c65;\nmul r1, r0, r2;\nend.vert;",
     }
     Error OPERAND_VALUE = "rogue/operand-value" {
-        "An immediate or a register's number must fit the instruction's field, and be aligned as the instruction needs. \
+        "An immediate or a register's number must fit the instruction's field, and be aligned as the \
+         instruction needs. \
          A vertex output's number has eight bits, and coefficients are interpolated from a multiple of 4."
         spec: "Mesa 22, rogue_validate.c",
         wrong: "# vertex shader\nmov r0, vi0;\nvtxout #256, r0;\nend.vert;",

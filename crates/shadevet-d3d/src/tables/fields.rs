@@ -73,28 +73,11 @@ use Position::*;
 pub(crate) const COMPARISON: Field =
     field("comparison", 16, 8, Suffix, &[NO, "_gt", "_eq", "_ge", "_lt", "_ne", "_le"]);
 pub(crate) const TEXLD_FORM: Field = field("form of `texld`", 16, 8, Suffix, &["", "p", "b"]);
-pub(crate) const USAGE: Field = field(
-    "usage",
-    0,
-    5,
-    Suffix,
-    &[
-        "_position",
-        "_blendweight",
-        "_blendindices",
-        "_normal",
-        "_psize",
-        "_texcoord",
-        "_tangent",
-        "_binormal",
-        "_tessfactor",
-        "_positiont",
-        "_color",
-        "_fog",
-        "_depth",
-        "_sample",
-    ],
-);
+#[rustfmt::skip]
+pub(crate) const USAGE: Field = field("usage", 0, 5, Suffix, &[
+    "_position", "_blendweight", "_blendindices", "_normal", "_psize", "_texcoord", "_tangent", "_binormal",
+    "_tessfactor", "_positiont", "_color", "_fog", "_depth", "_sample",
+]);
 pub(crate) const USAGE_INDEX: Field = field("usage index", 16, 4, Suffix, &[]);
 pub(crate) const SAMPLER_TYPE: Field = field("sampler type", 27, 4, Suffix, &[NO, NO, "_2d", "_cube", "_volume"]);
 
@@ -113,111 +96,29 @@ pub(crate) const DYNAMIC_INTERFACE: Field = flag(11, &["", "_dynamicindexed"]);
 pub(crate) const BUFFER_ACCESS: Field = field("access", 11, 1, AfterOperands, &["immediateIndexed", "dynamicIndexed"]);
 pub(crate) const SAMPLER_MODE: Field =
     field("sampler mode", 11, 4, AfterOperands, &["mode_default", "mode_comparison", "mode_mono"]).code("E9027");
-pub(crate) const INTERPOLATION: Field = field(
-    "interpolation mode",
-    11,
-    4,
-    BeforeOperands,
-    &[
-        NO,
-        "constant",
-        "linear",
-        "linear centroid",
-        "linear noperspective",
-        "linear noperspective centroid",
-        "linear sample",
-        "linear noperspective sample",
-    ],
-)
-.code("E9022")
-.late(0b1100_0000, SM4_1_UP);
+#[rustfmt::skip]
+pub(crate) const INTERPOLATION: Field = field("interpolation mode", 11, 4, BeforeOperands, &[
+    NO, "constant", "linear", "linear centroid", "linear noperspective", "linear noperspective centroid",
+    "linear sample", "linear noperspective sample",
+]).code("E9022").late(0b1100_0000, SM4_1_UP);
 /// Older compilers give no mode to a system-generated input.
 pub(crate) const GENERATED_INTERPOLATION: Field = Field { names: &["", "constant"], ..INTERPOLATION };
-pub(crate) const SYSTEM_VALUE: Field = Field {
-    in_value: true,
-    ..field(
-        "system value",
-        0,
-        16,
-        AfterOperands,
-        &[
-            NO,
-            "position",
-            "clip_distance",
-            "cull_distance",
-            "rendertarget_array_index",
-            "viewport_array_index",
-            "vertex_id",
-            "primitive_id",
-            "instance_id",
-            "is_front_face",
-            "sampleIndex",
-            "finalQuadUeq0EdgeTessFactor",
-            "finalQuadVeq0EdgeTessFactor",
-            "finalQuadUeq1EdgeTessFactor",
-            "finalQuadVeq1EdgeTessFactor",
-            "finalQuadUInsideTessFactor",
-            "finalQuadVInsideTessFactor",
-            "finalTriUeq0EdgeTessFactor",
-            "finalTriVeq0EdgeTessFactor",
-            "finalTriWeq0EdgeTessFactor",
-            "finalTriInsideTessFactor",
-            "finalLineDetailTessFactor",
-            "finalLineDensityTessFactor",
-        ],
-    )
-    .code("E9022")
-};
-pub(crate) const PRIMITIVE: Field = field(
-    "input primitive",
-    11,
-    6,
-    BeforeOperands,
-    &[
-        NO,
-        "point",
-        "line",
-        "triangle",
-        NO,
-        NO,
-        "lineadj",
-        "triangleadj",
-        "patch1",
-        "patch2",
-        "patch3",
-        "patch4",
-        "patch5",
-        "patch6",
-        "patch7",
-        "patch8",
-        "patch9",
-        "patch10",
-        "patch11",
-        "patch12",
-        "patch13",
-        "patch14",
-        "patch15",
-        "patch16",
-        "patch17",
-        "patch18",
-        "patch19",
-        "patch20",
-        "patch21",
-        "patch22",
-        "patch23",
-        "patch24",
-        "patch25",
-        "patch26",
-        "patch27",
-        "patch28",
-        "patch29",
-        "patch30",
-        "patch31",
-        "patch32",
-    ],
-)
-.code("E9019")
-.late(!0xFF, crate::profile::SM5);
+#[rustfmt::skip]
+pub(crate) const SYSTEM_VALUE: Field = Field { in_value: true, ..field("system value", 0, 16, AfterOperands, &[
+    NO, "position", "clip_distance", "cull_distance", "rendertarget_array_index", "viewport_array_index", "vertex_id",
+    "primitive_id", "instance_id", "is_front_face", "sampleIndex", "finalQuadUeq0EdgeTessFactor",
+    "finalQuadVeq0EdgeTessFactor", "finalQuadUeq1EdgeTessFactor", "finalQuadVeq1EdgeTessFactor",
+    "finalQuadUInsideTessFactor", "finalQuadVInsideTessFactor", "finalTriUeq0EdgeTessFactor",
+    "finalTriVeq0EdgeTessFactor", "finalTriWeq0EdgeTessFactor", "finalTriInsideTessFactor",
+    "finalLineDetailTessFactor", "finalLineDensityTessFactor",
+]).code("E9022") };
+#[rustfmt::skip]
+pub(crate) const PRIMITIVE: Field = field("input primitive", 11, 6, BeforeOperands, &[
+    NO, "point", "line", "triangle", NO, NO, "lineadj", "triangleadj", "patch1", "patch2", "patch3", "patch4",
+    "patch5", "patch6", "patch7", "patch8", "patch9", "patch10", "patch11", "patch12", "patch13", "patch14",
+    "patch15", "patch16", "patch17", "patch18", "patch19", "patch20", "patch21", "patch22", "patch23", "patch24",
+    "patch25", "patch26", "patch27", "patch28", "patch29", "patch30", "patch31", "patch32",
+]).code("E9019").late(!0xFF, crate::profile::SM5);
 pub(crate) const TOPOLOGY: Field =
     field("output topology", 11, 7, BeforeOperands, &[NO, "pointlist", NO, "linestrip", NO, "trianglestrip"])
         .code("E9019");
@@ -243,20 +144,10 @@ pub(crate) const POINT_COUNT: Field = field("control point count", 11, 6, Before
 pub(crate) const SAMPLE_COUNT: Field = field("sample count", 16, 7, Suffix, &[]);
 pub(crate) const GLOBAL_FLAGS: Field = field("global flags", 11, 13, BeforeOperands, &[]);
 
+#[rustfmt::skip]
 const DIMENSION_NAMES: [&str; 13] = [
-    NO,
-    "_buffer",
-    "_texture1d",
-    "_texture2d",
-    "_texture2dms",
-    "_texture3d",
-    "_texturecube",
-    "_texture1darray",
-    "_texture2darray",
-    "_texture2dmsarray",
-    "_texturecubearray",
-    "_raw_buffer",
-    "_structured_buffer",
+    NO, "_buffer", "_texture1d", "_texture2d", "_texture2dms", "_texture3d", "_texturecube", "_texture1darray",
+    "_texture2darray", "_texture2dmsarray", "_texturecubearray", "_raw_buffer", "_structured_buffer",
 ];
 /// Of a typed resource.
 pub(crate) const DIMENSION: Field =

@@ -60,24 +60,10 @@ pub(crate) const PS_1_4_ARITHMETIC: u16 = (1 << modifier::DIVIDE_Z) - 1;
 /// What Shader Models 4 and 5 compute with.
 pub(crate) const SM4_VALUES: Regs =
     regs(&[Temp, IndexableTemp, Literal, ConstantBuffer, ImmediateBuffer, This]) | SM4_INPUTS;
+#[rustfmt::skip]
 pub(crate) const SM4_INPUTS: Regs = regs(&[
-    Input,
-    InputPoint,
-    OutputPoint,
-    PatchConstant,
-    PrimitiveId,
-    PointId,
-    ForkId,
-    JoinId,
-    DomainPoint,
-    GsInstance,
-    ThreadId,
-    GroupId,
-    LocalId,
-    LocalIndex,
-    CoverageIn,
-    InnerCoverage,
-    CycleCounter,
+    Input, InputPoint, OutputPoint, PatchConstant, PrimitiveId, PointId, ForkId, JoinId, DomainPoint, GsInstance,
+    ThreadId, GroupId, LocalId, LocalIndex, CoverageIn, InnerCoverage, CycleCounter,
 ]);
 pub(crate) const SM4_OUTPUTS: Regs = regs(&[Output, Depth, DepthGreater, DepthLess, CoverageOut, StencilRef]);
 

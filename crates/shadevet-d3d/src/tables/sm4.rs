@@ -222,7 +222,8 @@ pub(crate) const OPCODES: &[Opcode] = &[
     op(117, "emit_stream", GS_5, &[STREAM]).kind(Kind::Emit),
     op(118, "cut_stream", GS_5, &[STREAM]).kind(Kind::Emit),
     op(119, "emit_then_cut_stream", GS_5, &[STREAM]).kind(Kind::Emit),
-    Opcode { values: 1, ..op(120, "fcall", CODE_5, &[named(&[Interface])]).kind(Kind::InterfaceCall).with(VALUE_FIRST) },
+    Opcode { values: 1, ..op(120, "fcall", CODE_5, &[named(&[Interface])]).kind(Kind::InterfaceCall)
+        .with(VALUE_FIRST) },
     access(121, "bufinfo", CODE, &[INT_DST, VIEW], BUFFERS),
     op(122, "deriv_rtx_coarse", PS_5, FLOAT_1),
     op(123, "deriv_rtx_fine", PS_5, FLOAT_1),
@@ -335,7 +336,8 @@ pub(crate) const OPCODES: &[Opcode] = &[
         .with(COMPARES | SPARE_WORD),
     fetch(230, "sample_cl_s", PS_5, &[DST, STATUS, SRC, TEXTURE, SAMPLER, SCALAR], FILTERED).with(SPARE_WORD),
     fetch(231, "sample_b_cl_s", PS_5, &[DST, STATUS, SRC, TEXTURE, SAMPLER, SCALAR, SCALAR], FILTERED).with(SPARE_WORD),
-    fetch(232, "sample_d_cl_s", CODE_5, &[DST, STATUS, SRC, TEXTURE, SAMPLER, SRC, SRC, SCALAR], FILTERED).with(SPARE_WORD),
+    fetch(232, "sample_d_cl_s", CODE_5, &[DST, STATUS, SRC, TEXTURE, SAMPLER, SRC, SRC, SCALAR], FILTERED)
+        .with(SPARE_WORD),
     fetch(233, "sample_c_cl_s", PS_5, &[DST, STATUS, SRC, TEXTURE, SAMPLER, SCALAR, SCALAR], COMPARED)
         .with(COMPARES | SPARE_WORD),
     op(234, "check_access_fully_mapped", CODE_5, &[INT_DST, INDEX]),

@@ -23,8 +23,10 @@ shadevet_core::rules! {
         "A shader must keep below the number of temporaries that its log declares. The driver allocates only that \
          many, so the next register belongs to another task."
         spec: "Inferred from how Mesa's driver allocates temporaries",
-        wrong: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 2 */\nshader binary after encoding:\n000000  34 82 80 87 01 00 00 42",
-        right: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 3 */\nshader binary after encoding:\n000000  34 82 80 87 01 00 00 42",
+        wrong: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 2 */\nshader binary after encoding:\n\
+                000000  34 82 80 87 01 00 00 42",
+        right: "shader ir after passes:\nfunc ENTRY main(void) /* temps: 3 */\nshader binary after encoding:\n\
+                000000  34 82 80 87 01 00 00 42",
     }
     Warning IDLE_PHASE = "rogue/idle-phase" {
         "A selector should pick the result of a phase that the group has. An empty phase computes nothing."

@@ -25,7 +25,8 @@ shadevet_core::rules! {
         right: "34 82 80 87 01 00 00 40  // { s0 = sc1 p0: mbyp ft0, s0; w0 = r0 }.end",
     }
     Error UNKNOWN_ENCODING = "rogue/unknown-encoding" {
-        "Every part of a group must be a known encoding, with its reserved bits clear and no unassigned value in a field."
+        "Every part of a group must be a known encoding, with its reserved bits clear and no unassigned value \
+         in a field."
         spec: "Mesa, pco_isa.py",
         wrong: "04 80 F2 00 F2 FF FF FF",
         right: "04 80 EE 00 F2 FF FF FF  // { ctrl: nop; }.end",

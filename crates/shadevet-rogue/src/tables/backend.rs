@@ -85,9 +85,11 @@ pub(crate) static BACKEND: [Encoding; 35] = [
         &[Field(b'r', &[".inst", ".smp_sel", ".smp_full"]), Field(b'e', &["", ".end"])]),
     encoding("0110000w", op("setl", &[OUTGOING]).effect(Effect::Jump), &[]),
     encoding("10000000", fenced("depthf", &[COUNTER, OUTGOING]).only(Fragment), &[]),
-    encoding("10000p1i", fenced("alpha", &[label("p0").when_set(b'p'), COUNTER, slot(0), slot(1), slot(2)]).only(Fragment),
+    encoding("10000p1i", fenced("alpha", &[label("p0").when_set(b'p'), COUNTER, slot(0), slot(1), slot(2)])
+        .only(Fragment),
         &[Field(b'i', &["f", "tst"])]),
-    encoding("1010d0mm 000snnnn", fenced("fitr", &[BURST, COUNTER, COEFFICIENTS.span(Span::Counted(4)), COUNT]).only(Fragment),
+    encoding("1010d0mm 000snnnn", fenced("fitr", &[BURST, COUNTER, COEFFICIENTS.span(Span::Counted(4)), COUNT])
+        .only(Fragment),
         &[ITERATION, SAT]),
     encoding("1011d0mm 000snnnn",
         fenced("fitrp", &[BURST, COUNTER, COEFFICIENTS.span(Span::Counted(4)), W_COEFFICIENTS, COUNT]).only(Fragment),
@@ -105,7 +107,8 @@ pub(crate) static BACKEND: [Encoding; 35] = [
     encoding("1110d010 aaarrrcc 0vvvzz00", fenced("st.regbl", STORE_ANY), STORE_CACHE),
     encoding("1110d010 aaarrrcc 1vvvzz00 001?????", fenced("st.regbl", STORE_ANY), STORE_CACHE),
     encoding("1110d010 aaarrrcc 1vvvzz00 000??mmm", fenced("st.regbl.tiled", STORE_ANY_TILED), STORE_CACHE),
-    encoding("1110d101 oooo0aaa 00000ttt", fenced("atomic", &[chosen(b't').written(), COUNTER, ADDRESS.span(Span::Fixed(3))]),
+    encoding("1110d101 oooo0aaa 00000ttt", fenced("atomic",
+        &[chosen(b't').written(), COUNTER, ADDRESS.span(Span::Fixed(3))]),
         &[Field(b'o', &[".add", ".sub", ".xchg", NO, ".umin", ".imin", ".umax", ".imax", ".and", ".or", ".xor"])]),
 
     encoding("111fd100 0DD0hhll", SAMPLE, SAMPLE_MODES),

@@ -27,11 +27,13 @@ const INDICES: [Field; 2] = [Field(b'x', &["", "", ""]), Field(b'y', &["", "", "
 #[rustfmt::skip]
 const ITERATE_AND_SAMPLE: InstructionRule = op("itrsmp", &[
     RESULT.span(Span::Texels), COUNTER, COEFFICIENTS.span(Span::Fixed(4)), W_COEFFICIENTS,
-    direct(Class::Shared, b't', 4, b'-').span(Span::Fixed(4)), direct(Class::Shared, b'u', 4, b'-').span(Span::Fixed(4)), COUNT,
+    direct(Class::Shared, b't', 4, b'-').span(Span::Fixed(4)), direct(Class::Shared, b'u', 4, b'-')
+    .span(Span::Fixed(4)), COUNT,
 ]).only(Fragment).effect(Effect::Fenced);
 #[rustfmt::skip]
 const ITERATE_AND_SAMPLE_MODES: &[Field] = &[
-    PERSPECTIVE, ITERATION, DIMENSIONS, PROJECTED, NORMALISED, UNNORMALISED, Field(b'k', &["", ".comparison"]), SAT, HALF,
+    PERSPECTIVE, ITERATION, DIMENSIONS, PROJECTED, NORMALISED, UNNORMALISED, Field(b'k', &["", ".comparison"]), SAT,
+    HALF,
     SCHEDULE, INDICES[0], INDICES[1],
 ];
 
@@ -41,7 +43,8 @@ pub(crate) const CONDITION: u32 = 3;
 /// By the code in the header.
 #[rustfmt::skip]
 pub(crate) static CONTROL: [&[Encoding]; 13] = [
-    &[encoding("000lppa0 ooooooo0 oooooooo oooooooo oooooooo", op("br", &[read(Route::BranchOffset)]).effect(Effect::Branch),
+    &[encoding("000lppa0 ooooooo0 oooooooo oooooooo oooooooo", op("br", &[read(Route::BranchOffset)])
+        .effect(Effect::Branch),
         &[Field(b'p', &["", ".allinst", ".anyinst"]), Field(b'l', &["", ".link"]), Field(b'a', &["", ".abs"])])],
     &[encoding("", op("lapc", &[]).effect(Effect::Jump), &[])],
     &[encoding("", op("savl", &[W0]), &[])],
@@ -49,9 +52,11 @@ pub(crate) static CONTROL: [&[Encoding]; 13] = [
         encoding("0jjpp000", op("cndst", MASKING).effect(Effect::Nest), PREDICATE),
         encoding("0jjpp001", op("cndef", MASKING), PREDICATE),
         encoding("0jjpp010", op("cndsm", &[PE, W0, slot(0), slot(2)]), PREDICATE),
-        encoding("0jjpp011", op("cndlt", &[PE, W0, label("p0"), slot(0), number(b'j')]).effect(Effect::Unnest), PREDICATE),
+        encoding("0jjpp011", op("cndlt", &[PE, W0, label("p0"), slot(0), number(b'j')]).effect(Effect::Unnest),
+            PREDICATE),
         encoding("0jj??100", op("cndend", MASKING).effect(Effect::Unnest), &[]),
-        encoding("0jjpp1oo", op("cnd", MASKING).effect(Effect::Jump), &[Field(b'o', &["", "setl_b", "lpc", "setl_a"]), IF]),
+        encoding("0jjpp1oo", op("cnd", MASKING).effect(Effect::Jump),
+            &[Field(b'o', &["", "setl_b", "lpc", "setl_a"]), IF]),
     ],
     &[encoding("", op("wop", &[]), &[])],
     &[encoding("", op("wdf", &[COUNTER]).effect(Effect::Wait), &[])],
@@ -60,13 +65,15 @@ pub(crate) static CONTROL: [&[Encoding]; 13] = [
     &[encoding("00000000", rule("nop", OVERLAP_CHECK | END, &[]), &[])],
     &[
         encoding("rrrrrrrr ccccccpp ttttttdm uuuuuuDD wwwwwwjs 0FgghhNf", ITERATE_AND_SAMPLE, ITERATE_AND_SAMPLE_MODES),
-        encoding("rrrrrrrr ccccccpp ttttttdm uuuuuuDD wwwwwwjs 1FgghhNf Ennnnk00 000xxyym", ITERATE_AND_SAMPLE, ITERATE_AND_SAMPLE_MODES),
+        encoding("rrrrrrrr ccccccpp ttttttdm uuuuuuDD wwwwwwjs 1FgghhNf Ennnnk00 000xxyym", ITERATE_AND_SAMPLE,
+            ITERATE_AND_SAMPLE_MODES),
     ],
     &[],
     &[],
     &[encoding("ooooooot 0000000o", op("sbo", &[number(b'o')]), &[Field(b't', &[".coeff", ".shared"])])],
     &[encoding("rrrrrrrr ccccccpp wwwwwwmm nnnnxxyy 0F00ggds",
-        op("ditr", &[RESULT.span(Span::Counted(1)), COUNTER, COEFFICIENTS.span(Span::Counted(4)), W_COEFFICIENTS, COUNT])
+        op("ditr", &[RESULT.span(Span::Counted(1)), COUNTER, COEFFICIENTS.span(Span::Counted(4)), W_COEFFICIENTS,
+            COUNT])
             .only(Fragment).effect(Effect::Fenced),
         &[PERSPECTIVE, ITERATION, SAT, HALF, SCHEDULE, INDICES[0], INDICES[1]])],
 ];

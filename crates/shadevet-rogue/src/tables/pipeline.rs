@@ -54,12 +54,15 @@ pub(crate) static ARITHMETIC: [Encoding; 16] = [
     encoding("00lsAabF", op("fadd", &[FT, FLOORED_A, B]), &[LP, SAT]),
     encoding("01lsAabF", op("fmul", &[FT, FLOORED_A, B]), &[LP, SAT]),
     encoding("110EAaCs 000lbBFc", op("fmad", &[FT, A, B, C]), &[LP, SAT]),
-    encoding("100E0ooo 000000Aa", op("f", &[W0, A]), &[Field(b'o', &["rcp", "rsq", "log", "exp", "16sop", "logcn", "gcmp"])]),
+    encoding("100E0ooo 000000Aa", op("f", &[W0, A]),
+        &[Field(b'o', &["rcp", "rsq", "log", "exp", "16sop", "logcn", "gcmp"])]),
     encoding("100E10oo 000000Aa", op("fds", &[FT, A]), &[Field(b'o', &["x", "y", "xf", "yf"])]),
     encoding("100E1110 000000Aa", op("fsinc", &[W0, label("p0"), A]), &[]),
     encoding("100E1111 000000Aa", op("farctanc", &[W0, A]), &[]),
-    encoding("10011100 eekfffff", op("unpck", &[FT, read(Route::PhaseSlot(0)).with(&[Field(b'e', ELEMENT)])]), &[SCALE, FORMAT]),
-    encoding("10011101 qiiitpAa", op("fred", &[W0, label("w1"), P0, A, each(Route::Slot(3)).when_set(b'q'), number(b'i')]),
+    encoding("10011100 eekfffff", op("unpck", &[FT, read(Route::PhaseSlot(0)).with(&[Field(b'e', ELEMENT)])]),
+        &[SCALE, FORMAT]),
+    encoding("10011101 qiiitpAa", op("fred", &[W0, label("w1"), P0, A, each(Route::Slot(3)).when_set(b'q'),
+        number(b'i')]),
         &[Field(b't', &[".sin", ".cos"]), Field(b'q', &[".a", ".b"])]),
     encoding("101EooSf h0CcbAas", op("int", SMALL_OPERANDS), SMALL_INTEGER),
     encoding("111ESC00 0pBA0abc", op("add64_32", &[FT, label("fte"), A, B, C, P0]), &[SIGNED]),
@@ -91,7 +94,8 @@ pub(crate) static MOVE: [Encoding; 2] = [
 #[rustfmt::skip]
 pub(crate) static TEST: [Encoding; 1] = [
     encoding("111Etttp yyyexx0t", op("tst", &[
-        label("ftt"), P0, each(Route::Selector(1)).with(&[Field(b'x', ELEMENT)]), each(Route::Selector(2)).when(b't', !0b1111),
+        label("ftt"), P0, each(Route::Selector(1)).with(&[Field(b'x', ELEMENT)]), each(Route::Selector(2))
+        .when(b't', !0b1111),
     ]), &[
         Field(b'y', &[".f32", ".u16", ".s16", ".u8", ".s8", ".u32", ".s32"]),
         Field(b't', &[".z", ".gz", ".gez", ".c", ".e", ".g", ".ge", ".ne", ".l", ".le"]),
@@ -148,7 +152,8 @@ const WITH_IMMEDIATE: &[OperandRule] = &[FT0, FT1, FT2, FT3, S0, number(b'i'), S
 
 #[rustfmt::skip]
 pub(crate) static BITWISE_1: [Encoding; 1] = [
-    encoding("01b0aooo", op("logical", &[label("ft4"), FT1.when_set(b'a'), FT2, label("~ft1").when_set(b'b'), each(Route::Slot(3))]),
+    encoding("01b0aooo", op("logical", &[label("ft4"), FT1.when_set(b'a'), FT2, label("~ft1").when_set(b'b'),
+        each(Route::Slot(3))]),
         &[Field(b'o', &[".or", ".and", ".xor", NO, ".nor", ".nand", ".xnor", ".byp"])]),
 ];
 

@@ -13,7 +13,8 @@ shadevet_core::rules! {
          the one in the statistics. Set PCO_DEBUG_PRINT=all,binary,stats to get one."
         spec: "Mesa, pco_print.c",
         wrong: "shader ir after passes:\n    0000: { ctrl: nop; }.end",
-        right: "shader ir after passes:\n    0000: { ctrl: nop; }.end\nshader binary after encoding:\n000000  04 80 EE 00 F2 FF FF FF",
+        right: "shader ir after passes:\n    0000: { ctrl: nop; }.end\nshader binary after encoding:\n\
+                000000  04 80 EE 00 F2 FF FF FF",
     }
 }
 

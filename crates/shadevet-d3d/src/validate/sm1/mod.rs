@@ -50,8 +50,10 @@ shadevet_core::rules! {
         "Inside a dynamic branch, `texld`, `dsx` and `dsy` should not take gradients of a temporary register. The \
          neighbouring pixels may not have computed it."
         spec: "Direct3D 9 assembly reference, Flow Control Limitations",
-        wrong: "ps_3_0\ndcl_texcoord v0\ndcl_2d s0\nadd r0, v0, c0\nif_gt v0.x, c0.x\n  texld r0, r0, s0\nendif\nmov oC0, r0",
-        right: "ps_3_0\ndcl_texcoord v0\ndcl_2d s0\nadd r0, v0, c0\nif_gt v0.x, c0.x\n  texldl r0, r0, s0\nendif\nmov oC0, r0",
+        wrong: "ps_3_0\ndcl_texcoord v0\ndcl_2d s0\nadd r0, v0, c0\nif_gt v0.x, c0.x\n  texld r0, r0, s0\nendif\n\
+                mov oC0, r0",
+        right: "ps_3_0\ndcl_texcoord v0\ndcl_2d s0\nadd r0, v0, c0\nif_gt v0.x, c0.x\n  texldl r0, r0, s0\nendif\n\
+                mov oC0, r0",
     }
 }
 

@@ -21,7 +21,8 @@ shadevet_core::rules! {
         right: "ps_4_0\ndcl_constantbuffer cb0[4096], immediateIndexed\nret",
     }
     Error BINDING_RANGE = "d3d/binding-range" {
-        "In Shader Model 5.1 a declaration's range must not be empty, nor overlap another of its kind in the same space."
+        "In Shader Model 5.1 a declaration's range must not be empty, nor overlap another of its kind in the \
+         same space."
         spec: "DirectX-Specs, Resource Binding",
         codes: ["E9026"],
         wrong: "ps_5_1\ndcl_sampler S0[4:2], mode_default, space=0\nret",

@@ -21,7 +21,8 @@ shadevet_core::rules! {
         spec: "Direct3D 11.3 functional specification, 22.3.30",
         codes: ["E9023", "E9015"],
         wrong: "vs_4_0\ndcl_input v0.x\ndcl_input v1.x\ndcl_temps 1\nmov r0.x, v[r0.x + 0].x\nret",
-        right: "vs_4_0\ndcl_input v0.x\ndcl_input v1.x\ndcl_temps 1\ndcl_indexrange v0.x 2\nmov r0.x, v[r0.x + 0].x\nret",
+        right: "vs_4_0\ndcl_input v0.x\ndcl_input v1.x\ndcl_temps 1\ndcl_indexrange v0.x 2\nmov r0.x, v[r0.x + 0].x\n\
+                ret",
     }
     Error VERTEX_COUNT = "d3d/vertex-count" {
         "An input array must be declared with as many vertices as the input primitive has, or as many control \
