@@ -1,15 +1,19 @@
-//! No text makes the SPIR-V assembler panic or hang, and text that it refuses has an error to show for it.
+//! No text makes the SPIR-V assembler panic or hang, nor the validator that reports in terms of that text.
 
 #![no_main]
 
-use shadevet_spirv::{AssembleOptions, assemble};
+use shadevet_spirv::{AssembleOptions, Options, Validator, assemble};
 
 libfuzzer_sys::fuzz_target!(|text: &[u8]| {
-    let mut options = AssembleOptions::default();
-    let renumbered = assemble(text, &options);
-    options.preserve_numeric_ids = true;
-    let preserved = assemble(text, &options);
-    for report in [renumbered, preserved].into_iter().filter_map(Result::err) {
-        assert!(!report.is_valid());
+    let mut options = Options::default();
+    // Suggesting names for a hundred typos would take most of the fuzzer's time.
+    options.policy.max_errors = 2;
+    let report = Validator::new().validate_assembly(text, &options);
+    if report.instructions.is_some() || report.errors <= 2 {
+        let mut options = AssembleOptions::default();
+        options.preserve_numeric_ids = true;
+        if let Err(refusal) = assemble(text, &options) {
+            assert!(!refusal.is_valid());
+        }
     }
 });

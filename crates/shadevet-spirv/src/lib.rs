@@ -1,4 +1,53 @@
 //! Validates, assembles and disassembles SPIR-V.
+//!
+//! A [`Validator`] reports every error in a module, each with its rule, its place and how to mend it.
+//!
+//! ```
+//! use shadevet_spirv::{Environment, Options, Validator};
+//!
+//! let module = "OpCapability Shader
+//!               OpCapability Linkage
+//!               OpMemoryModel Logical GLSL450
+//!               %double = OpTypeFloat 64";
+//! let mut options = Options::default();
+//! options.environment = Environment::named("spv1.3");
+//!
+//! let report = Validator::new().validate(module.as_bytes(), &options);
+//! assert!(!report.is_valid());
+//! assert_eq!(report.diagnostics[0].location.line, Some(4));
+//! assert!(report.diagnostics[0].message.contains("Float64"));
+//! ```
+//!
+//! # In a build script
+//!
+//! With this crate among the `[build-dependencies]`, this `build.rs` fails the build when a shader is invalid.
+//!
+//! ```
+//! use std::{fs, io};
+//!
+//! use shadevet_spirv::{Environment, Options, Severity, Validator};
+//!
+//! fn main() -> io::Result<()> {
+//! #   let folder = "../../examples/spirv";
+//! #   /*
+//!     let folder = "shaders";
+//! #   */
+//!     println!("cargo::rerun-if-changed={folder}");
+//!     let mut options = Options::default();
+//!     options.environment = Environment::named("vulkan1.3");
+//!     let mut validator = Validator::new();
+//!     for entry in fs::read_dir(folder)? {
+//!         let path = entry?.path();
+//!         if path.extension().is_some_and(|extension| extension == "spv" || extension == "spvasm") {
+//!             for finding in validator.validate(&fs::read(&path)?, &options).diagnostics {
+//!                 let level = if finding.severity == Severity::Error { "error" } else { "warning" };
+//!                 println!("cargo::{level}={}: {finding}", path.display());
+//!             }
+//!         }
+//!     }
+//!     Ok(())
+//! }
+//! ```
 
 #![forbid(unsafe_code)]
 

@@ -1,0 +1,53 @@
+//! What the library asks of the heap and of the stack.
+
+mod support;
+
+use shadevet_spirv::{DisassembleOptions, Options, Validator, disassemble};
+use support::{RMS, TRIANGLE, bytes, words};
+
+#[test]
+fn a_warm_validator_allocates_nothing_for_a_valid_module() {
+    let shapes = [support::nested_ifs(50), support::call_chain(50), support::nested_arrays(50)];
+    let modules: Vec<_> = shapes.iter().map(support::Shader::words).chain([words(TRIANGLE), words(RMS)]).collect();
+    let swapped: Vec<u32> = modules[0].iter().map(|word| word.swap_bytes()).collect();
+    let inputs: Vec<Vec<u8>> = modules.iter().chain([&swapped]).map(|module| bytes(module)).collect();
+    let (mut validator, options) = (Validator::new(), Options::default());
+    let mut check_all = || {
+        for input in &inputs {
+            assert_eq!(validator.validate(input, &options).diagnostics, []);
+        }
+    };
+    assert_ne!(allocation_counter::measure(&mut check_all).count_total, 0, "the counter sees the buffers grow");
+    assert_eq!(allocation_counter::measure(&mut check_all).count_total, 0);
+}
+
+#[test]
+fn a_small_module_cannot_claim_much_memory() {
+    let mut module = words(TRIANGLE);
+    module[3] = 4_000_000;
+    let used = allocation_counter::measure(|| {
+        assert!(Validator::new().validate_words(&module, &Options::default()).is_valid())
+    });
+    assert!(used.bytes_max < 1 << 20, "{} bytes", used.bytes_max);
+}
+
+#[test]
+fn the_deepest_modules_fit_a_stack_of_256_kib() {
+    let work = || {
+        let valid = [
+            support::nested_ifs(1000),
+            support::block_chain(20_000),
+            support::call_chain(20_000),
+            support::nested_arrays(20_000),
+        ];
+        for (shader, errors) in valid.into_iter().map(|shader| (shader, 0)).chain([(support::errors(1000), 1000)]) {
+            let module = bytes(&shader.words());
+            let listing = disassemble(&module, &DisassembleOptions::default()).unwrap();
+            for input in [&module, listing.as_bytes()] {
+                let report = support::check(input);
+                assert_eq!(report.errors, errors, "{report}");
+            }
+        }
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
+}

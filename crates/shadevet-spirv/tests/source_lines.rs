@@ -1,0 +1,65 @@
+//! Findings lead back to the source that a module was compiled from.
+
+mod support;
+
+use shadevet_spirv::Diagnostic;
+use support::{Shader, bytes, check};
+
+const FAULT: &str = "%sum = OpIAdd %uint %one %true";
+
+fn only_finding(shader: Shader) -> Diagnostic {
+    let mut report = check(bytes(&shader.words()));
+    assert_eq!(report.diagnostics.len(), 1, "{report}");
+    report.diagnostics.remove(0)
+}
+
+fn position(found: &Diagnostic) -> (Option<&str>, Option<usize>, Option<usize>) {
+    (found.location.file.as_deref(), found.location.line, found.location.column)
+}
+
+/// The part of the source line that is underlined.
+fn underlined(found: &Diagnostic) -> Option<&str> {
+    let line = &found.excerpts.iter().find(|excerpt| excerpt.file.is_some())?.lines[0];
+    Some(&line.text[line.marks[0].range.clone()])
+}
+
+#[test]
+fn a_line_without_embedded_text_gives_the_position_alone() {
+    let notes = r#"%file = OpString "a.hlsl""#.into();
+    let found = only_finding(Shader { notes, body: format!("OpLine %file 12 9 {FAULT}"), ..Shader::default() });
+    assert_eq!((position(&found), underlined(&found)), ((Some("a.hlsl"), Some(12), Some(9)), None));
+    assert_eq!(found.function.as_deref(), Some("main"));
+}
+
+#[test]
+fn embedded_text_is_joined_and_numbered_by_its_line_directives() {
+    let notes = "%file = OpString \"a.comp\" OpSource GLSL 450 %file \"// preamble\n// more\n#line 1\nfirst\n  sec\"
+                 OpSourceContinued \"ond;\r\nthird\"";
+    let body = format!("OpLine %file 2 0 {FAULT}");
+    assert_eq!(underlined(&only_finding(Shader { notes: notes.into(), body, ..Shader::default() })), Some("second;"));
+}
+
+#[test]
+fn a_line_ends_with_its_block_or_at_no_line() {
+    for end in ["OpNoLine", "OpBranch %next %next = OpLabel"] {
+        let notes = r#"%file = OpString "a.comp""#.into();
+        let found =
+            only_finding(Shader { notes, body: format!("OpLine %file 3 1 {end} {FAULT}"), ..Shader::default() });
+        assert_eq!(position(&found), (None, None, None));
+    }
+}
+
+#[test]
+fn shader_debug_info_gives_a_line_and_its_columns() {
+    let found = only_finding(Shader {
+        imports: r#"%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100""#.into(),
+        notes: "%file = OpString \"a.slang\" %text = OpString \"first\nx = \" %rest = OpString \"a + b;\"".into(),
+        globals: "%two = OpConstant %uint 2 %five = OpConstant %uint 5 %nine = OpConstant %uint 9
+                  %source = OpExtInst %void %debug DebugSource %file %text
+                  %continued = OpExtInst %void %debug DebugSourceContinued %rest"
+            .into(),
+        body: format!("%line = OpExtInst %void %debug DebugLine %source %two %two %five %nine {FAULT}"),
+        ..Shader::default()
+    });
+    assert_eq!((position(&found), underlined(&found)), ((Some("a.slang"), Some(2), Some(5)), Some("a + b")));
+}
