@@ -34,7 +34,7 @@
 
 static const uint32_t VALID[] = SHADER(OP(16, 6), 1, 17, 1, 1, 1); /* OpExecutionMode %1 LocalSize 1 1 1 */
 static const uint32_t NO_LOCAL_SIZE[] = SHADER(OP(5, 4), 1, MAIN); /* OpName %1 "main" */
-static const uint32_t BAD_TARGET[] = SHADER(OP(16, 6), 2, 17, 1, 1, 1);
+static const uint32_t BAD_TARGET[] = SHADER(OP(6, 5), 2, 0, MAIN);  /* OpMemberName %2 0 "main" */
 
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
@@ -50,7 +50,7 @@ static void verdicts(spv_context vulkan) {
     spv_context universal = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     CHECK(spvValidate(universal, &no_local_size, NULL) == SPV_SUCCESS);
     CHECK(spvValidateBinary(universal, BAD_TARGET, COUNT(BAD_TARGET), &diagnostic) == SPV_ERROR_INVALID_ID);
-    CHECK(diagnostic->position.index == 4 && strstr(diagnostic->error, "\n  OpExecutionMode %void LocalSize 1 1 1\n"));
+    CHECK(diagnostic->position.index == 4 && strstr(diagnostic->error, "\n  OpMemberName %void 0 \"main\"\n"));
     spvDiagnosticDestroy(diagnostic);
     spvContextDestroy(universal);
 

@@ -78,7 +78,8 @@ pub(crate) fn call_chain(length: usize) -> Shader {
 
 /// A storage buffer that holds arrays of arrays, each of one element.
 pub(crate) fn nested_arrays(depth: usize) -> Shader {
-    let buffer = "OpDecorate %Block Block OpMemberDecorate %Block 0 Offset 0";
+    let buffer = "OpDecorate %Block Block OpMemberDecorate %Block 0 Offset 0
+                  OpDecorate %buffer DescriptorSet 0 OpDecorate %buffer Binding 0";
     let notes = repeat(0..=depth, "OpDecorate %array# ArrayStride 4") + buffer;
     let arrays = repeat(0..depth, "%array@ = OpTypeArray %array# %one");
     let globals = format!(

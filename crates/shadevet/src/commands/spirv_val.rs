@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser};
 use shadevet_spirv::{CompatibleError, CompatibleStyle, Environment, Validator};
 
@@ -48,7 +48,9 @@ pub(crate) fn main(arguments: &[OsString]) -> Exit {
         Err(error) if !error.use_stderr() => files::print(error.to_string()).map_or(Exit::Invalid, |()| Exit::Success),
         Err(error) => {
             tell(&printable_lines(&error.to_string()));
-            if error.kind() == ErrorKind::UnknownArgument {
+            // A second path is the same kind of error to clap, but gets no usage from spirv-val.
+            let is_option = error.get(ContextKind::InvalidArg).is_some_and(|word| word.to_string().starts_with('-'));
+            if error.kind() == ErrorKind::UnknownArgument && is_option {
                 let _ = files::print(Arguments::command().render_help().to_string());
             }
             Exit::Invalid
