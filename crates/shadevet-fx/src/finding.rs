@@ -247,18 +247,15 @@ impl Drawing<'_> {
 
     /// Underlines the part of `extent` that is on the line of `anchor`.
     fn mark(&mut self, extent: Site, anchor: Site, label: &str, is_fault: bool) {
-        let Some(file) = self.sources.file_at(anchor).filter(|_| self.excerpts.is_some()) else { return };
-        let name = self.file_name(file);
-        let base = self.sources.files[file].range.start;
-        let (text, lines) = self.sources.lines(file);
-        let (number, _) = lines.position(text, anchor.start as usize - base);
-        let (Some((start, content)), Some(excerpts)) = (lines.get(text, number), &mut self.excerpts) else { return };
+        let Some(file) = self.sources.file_at(anchor) else { return };
+        let (name, number) = (self.file_name(file), self.sources.line_at(file, anchor.start));
+        let ((start, content), Some(excerpts)) = (self.sources.line(file, number), &mut self.excerpts) else { return };
         let index = excerpts.iter().position(|excerpt| excerpt.file == name).unwrap_or_else(|| {
             excerpts.push(name.map(Excerpt::of_file).unwrap_or_default());
             excerpts.len() - 1
         });
         let indent = content.len() - content.trim_start().len();
-        let [from, to] = [extent.start, extent.end].map(|offset| (offset as usize).saturating_sub(base + start));
+        let [from, to] = [extent.start, extent.end].map(|offset| (offset as usize).saturating_sub(start));
         let line = excerpts[index].line(number, content);
         let range = from.max(indent)..to;
         if is_fault { line.mark_fault(range, label) } else { line.mark_related(range, label) }

@@ -12,6 +12,12 @@ pub(crate) const STEP_BYTES: usize = 64;
 pub(crate) const SOURCE_BYTES: usize = shadevet_core::MAX_INPUT_BYTES;
 /// Global declarations of one name, as overloads or in different namespaces. A lookup reads them all.
 pub(crate) const NAMESAKES: usize = 1024;
+/// The parameters of one function.
+pub(crate) const PARAMETERS: usize = 1024;
+/// A semantic, or a name with those of its namespaces. Reflection and modules repeat them.
+pub(crate) const NAME_BYTES: usize = 4096;
+/// Scalars and bytes of text in all annotations and initial values that are reflected.
+pub(crate) const REFLECTED_VALUES: usize = 16 << 20;
 /// Errors after which an effect is not read further.
 pub(crate) const ERRORS: usize = 10_000;
 /// Findings that get a "did you mean", each of which compares every name.

@@ -126,7 +126,7 @@ impl Default for Names {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn head(text: &[u8], length: usize) -> Head {
     let bytes = text.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|at| *text.get(at).unwrap_or(&0)));
     Head::from_le_bytes(bytes) & !Head::MAX.unbounded_shl(8 * length.min(size_of::<Head>()) as u32)
@@ -166,7 +166,7 @@ impl Names {
         self.kinds[name.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn find(&self, word: &[u8], head: Head) -> Option<Name> {
         let is_it = |&name: &Name| {
             self.heads[name.index()] == head && (word.len() < size_of::<Head>() || self.text(name).as_bytes() == word)

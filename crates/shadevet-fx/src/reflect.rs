@@ -3,15 +3,34 @@
 use serde_json::{Map, Value, json};
 
 use crate::interface::{Annotations, EntryPoint, Pass, View};
+use crate::limits;
 use crate::names::Names;
 use crate::states::{Settings, Values};
-use crate::tree::{Declared, ExprId, Program, VariableId};
-use crate::types::Scalar;
+use crate::token::Span;
+use crate::tree::{Declared, ExprId, Program, Stage, VariableId};
+use crate::types::{Scalar, Type};
 use crate::varyings::Port;
 
 struct Reflector<'a> {
     program: &'a Program,
     names: &'a Names,
+}
+
+/// Where the constants to be printed pass their limit, if they do. One constant can be named any number of times.
+pub(crate) fn overflow(program: &Program) -> Option<Span> {
+    let annotations = (program.uniforms.iter().map(|uniform| &uniform.annotations))
+        .chain(program.textures.iter().map(|texture| &texture.annotations))
+        .chain(program.samplers.iter().chain(&program.storages).map(|view| &view.annotations))
+        .chain(program.techniques.iter().map(|technique| &technique.annotations));
+    let initials = program.uniforms.iter().filter_map(|uniform| uniform.initial);
+    let mut total = 0;
+    let culprit = annotations.flatten().map(|&(_, value)| value).chain(initials).find(|&value| {
+        let words = program.constant(value).unwrap_or_default();
+        let texts = words.iter().filter(|_| program[value].ty.element() == Type::String);
+        total += words.len() + texts.map(|&text| program.strings[text as usize].len()).sum::<usize>();
+        total > limits::REFLECTED_VALUES
+    });
+    culprit.map(|value| Span::at(program[value].at))
 }
 
 pub(crate) fn json(program: &Program, names: &Names) -> String {
@@ -161,7 +180,7 @@ impl Reflector<'_> {
             "name": entry.name,
             "stage": entry.stage.name(),
             "function": self.program.qualified(self.program[entry.function].declared, self.names),
-            "threads": (entry.stage == crate::tree::Stage::Compute).then_some(entry.threads),
+            "threads": (entry.stage == Stage::Compute).then_some(entry.threads),
             "samplers": bindings(&entry.samplers),
             "storages": bindings(&entry.storages),
             "inputs": varyings(false),

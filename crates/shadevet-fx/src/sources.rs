@@ -4,8 +4,6 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::PathBuf;
 
-use shadevet_core::text::Lines;
-
 use crate::names::{Name, Names};
 use crate::token::{OriginId, Site, Span, Token};
 
@@ -22,7 +20,8 @@ pub(crate) struct File {
     pub(crate) range: Range<usize>,
     /// Whether it holds the predefined macros, and so is nowhere to be seen.
     pub(crate) is_built_in: bool,
-    lines: OnceCell<Lines>,
+    /// Where each line starts in [`Sources::text`].
+    line_starts: OnceCell<Vec<usize>>,
 }
 
 /// How the preprocessor came to read some text.
@@ -95,7 +94,7 @@ impl Sources {
             Ok(text) => self.text.push_str(text),
             Err(_) => self.text.push_str(&String::from_utf8_lossy(bytes)),
         }
-        self.files.push(File { path, range: start..self.text.len(), is_built_in, lines: OnceCell::new() });
+        self.files.push(File { path, range: start..self.text.len(), is_built_in, line_starts: OnceCell::new() });
         // Keeps the file's end apart from whatever comes next.
         self.text.push('\n');
         self.files.len() - 1
@@ -146,25 +145,37 @@ impl Sources {
         (offset <= self.files[file].range.end).then_some(file)
     }
 
-    /// A file's text and its lines.
-    pub(crate) fn lines(&self, file: FileId) -> (&str, &Lines) {
-        let file = &self.files[file];
-        let text = &self.text[file.range.clone()];
-        (text, file.lines.get_or_init(|| Lines::new(text)))
+    fn line_starts(&self, file: FileId) -> &[usize] {
+        let File { range, line_starts, .. } = &self.files[file];
+        let ends = || memchr::memchr_iter(b'\n', &self.text.as_bytes()[range.clone()]);
+        line_starts
+            .get_or_init(|| [0].into_iter().chain(ends().map(|end| end + 1)).map(|at| range.start + at).collect())
+    }
+
+    /// The line, from 1, of an offset into `text`. Unlike a column, it takes no walk along the line.
+    pub(crate) fn line_at(&self, file: FileId, offset: u32) -> usize {
+        self.line_starts(file).partition_point(|&start| start <= offset as usize).max(1)
+    }
+
+    /// Where a line of a file starts, and its text without the line ending.
+    pub(crate) fn line(&self, file: FileId, number: usize) -> (usize, &str) {
+        let starts = self.line_starts(file);
+        let end = starts.get(number).copied().unwrap_or(self.files[file].range.end);
+        (starts[number - 1], self.text[starts[number - 1]..end].trim_end_matches(['\n', '\r']))
     }
 
     /// The file, line and column of a site's start, as ReShade would name them after any `#line`.
     pub(crate) fn position(&self, site: Site) -> Position<'_> {
         let site = if self.file_at(site).is_some() { site } else { self.outermost(site) };
         let file = self.file_at(site).unwrap_or(EFFECT);
-        let (text, lines) = self.lines(file);
-        let at = |offset: u32| lines.position(text, (offset as usize).saturating_sub(self.files[file].range.start));
-        let (line, column) = at(site.start);
+        let line = self.line_at(file, site.start);
+        let column =
+            self.text.get(self.line(file, line).0..site.start as usize).map_or(0, |before| before.chars().count()) + 1;
         let mut position = Position { file, renamed: None, line, column };
         if let Origin::File { renumberings, .. } = &self.origins[site.origin as usize]
             && let Some(last) = renumberings[..renumberings.partition_point(|one| one.offset < site.start)].last()
         {
-            position.line = (last.next_line as usize + line).saturating_sub(at(last.offset).0 + 1);
+            position.line = (last.next_line as usize + line).saturating_sub(self.line_at(file, last.offset) + 1);
             position.renamed = last.file.map(|name| crate::literal::unquoted(self.slice(name)));
         }
         position

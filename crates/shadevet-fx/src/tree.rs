@@ -205,6 +205,8 @@ pub(crate) struct Namespace {
     pub(crate) name: Name,
     pub(crate) parent: NamespaceId,
     pub(crate) depth: u32,
+    /// Of what a name in it is qualified with.
+    pub(crate) prefix_bytes: usize,
 }
 
 impl NamespaceId {

@@ -8,7 +8,7 @@ use crate::finding::{self, Findings};
 use crate::options::{Effect, Options};
 use crate::sources::Sources;
 use crate::tree::Program;
-use crate::{check, lower, preprocess, reflect};
+use crate::{check, limits, lower, preprocess, reflect};
 
 /// Checks one effect after another, keeping its buffers.
 #[derive(Debug, Default)]
@@ -131,7 +131,13 @@ impl Validator {
         findings
     }
 
-    fn conclude(&self, findings: Findings, options: &Options) -> Reflection {
+    fn conclude(&self, mut findings: Findings, options: &Options) -> Reflection {
+        if findings.errors == 0
+            && let Some(span) = reflect::overflow(&self.program)
+        {
+            let message = format!("the annotations and initial values pass the limit of {}", limits::REFLECTED_VALUES);
+            findings.add(&finding::LIMIT, self.sources.place(span), message);
+        }
         // An error that the policy allows still leaves holes in the program.
         let is_whole = findings.errors == 0;
         let report = findings.into_report(&self.sources, &options.policy);

@@ -148,7 +148,7 @@ impl Checker<'_> {
         for (id, depth) in self.overloads(path) {
             let (slots, defaults) = (&self.program[id].signature.parameters, self.program[id].defaults.len());
             is_declared = true;
-            is_unsure |= slots.iter().any(|slot| slot.ty == Type::Unknown);
+            is_unsure |= slots.iter().take(arguments.len()).any(|slot| slot.ty == Type::Unknown);
             if (slots.len() - defaults..=slots.len()).contains(&arguments.len()) {
                 functions.enter(id, depth, slots, arguments);
             }

@@ -5,6 +5,7 @@ use super::variables::{Context, QUALIFIER, SEMANTIC};
 use super::{Body, Checker, Parsed};
 use crate::finding::SPEC;
 use crate::intrinsics::{Signature, Slot};
+use crate::limits;
 use crate::token::{Kind, Punct, Qualifier, Qualifiers, Span};
 use crate::tree::{ExprId, Function, FunctionId, Home, Program, Stage, Statement, Typed, Uses};
 use crate::types::Type;
@@ -115,6 +116,11 @@ impl Checker<'_> {
         self.advance();
         while !self.accept(Punct::CloseParen) {
             self.check_limits()?;
+            if parameters.len() == limits::PARAMETERS {
+                return Err(
+                    self.give_up(format!("a function has more parameters than the limit of {}", limits::PARAMETERS))
+                );
+            }
             if !parameters.is_empty() && !self.accept(Punct::Comma) {
                 return Err(self.unexpected("`,` or `)`"));
             }

@@ -119,7 +119,7 @@ pub(crate) fn run(sources: &mut Sources, findings: &mut Findings, program: &mut 
     lists.clear();
     words.clear();
     variables.clear();
-    let namespaces = vec![Namespace { name: Name::NONE, parent: NamespaceId::GLOBAL, depth: 0 }];
+    let namespaces = vec![Namespace { name: Name::NONE, parent: NamespaceId::GLOBAL, depth: 0, prefix_bytes: 0 }];
     *program = Program { expressions, lists, words, variables, namespaces, ..Program::default() };
     let mut checker = Checker {
         symbols: Symbols::new(sources.names.len()),

@@ -148,11 +148,21 @@ impl Symbols {
 
 impl Checker<'_> {
     pub(super) fn enter_namespace(&mut self, name: Name) {
+        let prefix_bytes = self.check_length(name) + "::".len();
         let (parent, namespaces) = (self.namespace, &mut self.program.namespaces);
         self.namespace = *self.symbols.namespaces.entry((parent, name)).or_insert_with(|| {
-            namespaces.push(Namespace { name, parent, depth: namespaces[parent.0 as usize].depth + 1 });
+            namespaces.push(Namespace { name, parent, depth: namespaces[parent.0 as usize].depth + 1, prefix_bytes });
             NamespaceId(namespaces.len() as u32 - 1)
         });
+    }
+
+    /// The length of the name as qualified here. One beyond the limit ends the reading.
+    pub(super) fn check_length(&mut self, name: Name) -> usize {
+        let length = self.program[self.namespace].prefix_bytes + self.sources.names.text(name).len();
+        if length > limits::NAME_BYTES {
+            self.give_up(format!("a name with its namespaces is longer than the limit of {}", limits::NAME_BYTES));
+        }
+        length
     }
 
     /// What the name at the token declares, here.
@@ -162,6 +172,7 @@ impl Checker<'_> {
 
     /// Adds a symbol to the current scope. A clash is reported at `span`.
     pub(super) fn declare(&mut self, declared: Declared, symbol: Symbol, span: Span) {
+        self.check_length(declared.name);
         let scope = self.symbols.scope;
         let namesakes = self.symbols.named(declared.name).next().map_or(0, |entry| entry.namesakes);
         if namesakes > 0 {

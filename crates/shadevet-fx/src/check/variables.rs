@@ -163,6 +163,7 @@ impl Checker<'_> {
             return Ok(None);
         }
         let at = self.expect(Kind::Name)?;
+        self.check_length(self.name_at(at));
         let upper = self.text_at(at).to_ascii_uppercase();
         Ok(Some(self.sources.names.intern(&upper)))
     }

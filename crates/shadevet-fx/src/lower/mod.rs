@@ -280,29 +280,20 @@ impl Lowerer<'_> {
         self.body.code.add(opcode, &[operands]);
     }
 
-    /// Attributes what follows to a token, if lines are wanted.
+    /// Attributes what follows to a token's line, if lines are wanted.
     fn mark_line(&mut self, token: u32) {
         let Some(files) = &mut self.files else { return };
         let site = self.sources.outermost(self.sources.tokens[token as usize].site);
         let Some(file) = self.sources.file_at(site) else { return };
-        let (text, lines) = self.sources.lines(file);
-        let offset = site.start as usize - self.sources.files[file].range.start;
-        // Finding a column takes a walk along the line, so it is done once for each line.
-        let is_on = |line: usize| {
-            lines.get(text, line).is_some_and(|(start, text)| (start..=start + text.len()).contains(&offset))
-        };
-        if self.body.line.is_some_and(|(last_file, line)| last_file == file && is_on(line)) {
+        let line = self.sources.line_at(file, site.start);
+        if self.body.line.replace((file, line)) == Some((file, line)) {
             return;
         }
-        let (line, column) = lines.position(text, offset);
-        self.body.line = Some((file, line));
         let name = *files.entry(file).or_insert_with(|| {
-            let id = self.builder.id();
-            self.builder
-                .strings
-                .add(op::String, &[&[id], &builder::string(&self.sources.files[file].path.to_string_lossy())]);
+            let (id, path) = (self.builder.id(), self.sources.files[file].path.to_string_lossy());
+            self.builder.strings.add(op::String, &[&[id], &builder::string(&path)]);
             id
         });
-        self.perform(op::Line, &[name, line as u32, column as u32]);
+        self.perform(op::Line, &[name, line as u32, 0]);
     }
 }

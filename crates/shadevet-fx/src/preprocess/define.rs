@@ -135,7 +135,7 @@ impl Preprocessor<'_> {
         };
         let mut is_pasted = false;
         loop {
-            let mut token = self.raw()?;
+            let mut token = self.raw_inline()?;
             if token.ends_line() {
                 if is_pasted {
                     return Err(self.malformed(token, "something to paste after `##`"));

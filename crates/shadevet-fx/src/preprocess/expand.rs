@@ -37,7 +37,7 @@ impl Preprocessor<'_> {
     #[inline]
     pub(super) fn expanded(&mut self) -> Result<Token, Stop> {
         loop {
-            let mut token = self.raw()?;
+            let mut token = self.raw_inline()?;
             if self.owes_space {
                 token.spaced = std::mem::take(&mut self.owes_space);
             }

@@ -164,8 +164,13 @@ impl Preprocessor<'_> {
     }
 
     /// The next token, without expanding macros.
-    #[inline]
     fn raw(&mut self) -> Result<Token, Stop> {
+        self.raw_inline()
+    }
+
+    /// The same for the busiest loops, where the token must stay in registers.
+    #[inline(always)]
+    fn raw_inline(&mut self) -> Result<Token, Stop> {
         while let Some(token) = self.pending.pop() {
             if token.kind != Kind::EndOfMacro {
                 return Ok(token);

@@ -83,6 +83,19 @@ fn includes_cannot_run_away() {
 }
 
 #[test]
+fn declarations_cannot_multiply_the_work() {
+    expect_limit(
+        &format!("void F({}) {{}}", (0..2000).map(|n| format!("int a{n}")).collect::<Vec<_>>().join(",")),
+        "parameters",
+    );
+    expect_limit(&format!("namespace {0} {{ uniform int {0}; }}", "n".repeat(3000)), "longer");
+    expect_limit(&(0..2000).map(|n| format!("namespace N{n} {{ uniform int a; }}")).collect::<String>(), "more often");
+    let source =
+        format!("static const string s = \"{}\"; uniform int a < {} >;", "s".repeat(100_000), "label = s;".repeat(200));
+    assert_eq!(compile(&source).reflection.report.diagnostics[0].rule.id, "fx/limit");
+}
+
+#[test]
 fn junk_is_refused_in_few_words() {
     assert_eq!(check("\u{3}\u{2}#\u{7}\0\0\u{1}\0").diagnostics[0].rule.id, "fx/not-text");
     let report = check(&"@;".repeat(100_000));
