@@ -93,6 +93,10 @@ const COMPARE_EXCHANGE: Forms = &[
     "{I} (storage2D<{I}>, int2, {I}, {I})",
     "{I} (storage3D<{I}>, int3, {I}, {I})",
 ];
+const CLAMP: Forms = &["{I}{N} ({I}{N}, {I}{N}, {I}{N})", TERNARY[0]];
+const GRADIENT: Forms =
+    &["{T} (sampler#D<{T}>, float#, float#, float#)", "{T} (sampler#D<{T}>, float#, float#, float#, int#)"];
+const FETCH: Forms = &["{T} (sampler#D<{T}>, int#)", "{T} (sampler#D<{T}>, int#, int)", "{T} (storage#D<{T}>, int#)"];
 const BARRIER: Forms = &["void ()"];
 
 /// A `#` in a name stands for 1, 2 and 3, and for the same number in its forms.
@@ -141,7 +145,7 @@ const TABLE: &[(&str, Operation, Forms)] = {
         ("sign", ExtendedByType([glsl::FSign, glsl::SSign, glsl::SSign]), SIGNED_UNARY),
         ("min", ExtendedByType([glsl::FMin, glsl::SMin, glsl::UMin]), SIGNED_BINARY),
         ("max", ExtendedByType([glsl::FMax, glsl::SMax, glsl::UMax]), SIGNED_BINARY),
-        ("clamp", ExtendedByType([glsl::FClamp, glsl::SClamp, glsl::UClamp]), &["{I}{N} ({I}{N}, {I}{N}, {I}{N})", TERNARY[0]]),
+        ("clamp", ExtendedByType([glsl::FClamp, glsl::SClamp, glsl::UClamp]), CLAMP),
 
         ("all", Reduce(op::All), REDUCTION),
         ("any", Reduce(op::Any), REDUCTION),
@@ -181,8 +185,8 @@ const TABLE: &[(&str, Operation, Forms)] = {
 
         ("tex#D", Sample, &["{T} (sampler#D<{T}>, float#)", "{T} (sampler#D<{T}>, float#, int#)"]),
         ("tex#Dlod", SampleLevel, &["{T} (sampler#D<{T}>, float4)", "{T} (sampler#D<{T}>, float4, int#)"]),
-        ("tex#Dgrad", SampleGradient, &["{T} (sampler#D<{T}>, float#, float#, float#)", "{T} (sampler#D<{T}>, float#, float#, float#, int#)"]),
-        ("tex#Dfetch", Fetch, &["{T} (sampler#D<{T}>, int#)", "{T} (sampler#D<{T}>, int#, int)", "{T} (storage#D<{T}>, int#)"]),
+        ("tex#Dgrad", SampleGradient, GRADIENT),
+        ("tex#Dfetch", Fetch, FETCH),
         ("tex#Dsize", Size, &["int# (sampler#D<{T}>)", "int# (sampler#D<{T}>, int)", "int# (storage#D<{T}>)"]),
         ("tex#Dstore", Store, &["void (storage#D<{T}>, int#, {T})"]),
         ("tex2DgatherR", Gather(0), GATHER),

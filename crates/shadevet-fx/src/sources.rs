@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::path::PathBuf;
 
+use crate::literal::unquoted;
 use crate::names::{Name, Names};
 use crate::token::{OriginId, Site, Span, Token};
 
@@ -176,7 +177,7 @@ impl Sources {
             && let Some(last) = renumberings[..renumberings.partition_point(|one| one.offset < site.start)].last()
         {
             position.line = (last.next_line as usize + line).saturating_sub(self.line_at(file, last.offset) + 1);
-            position.renamed = last.file.map(|name| crate::literal::unquoted(self.slice(name)));
+            position.renamed = last.file.map(|name| unquoted(self.slice(name)));
         }
         position
     }

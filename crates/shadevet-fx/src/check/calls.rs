@@ -7,6 +7,7 @@ use super::symbols::{Entry, Path, Symbol};
 use super::{Checker, Operand, Parsed};
 use crate::finding::SPEC;
 use crate::intrinsics::{Intrinsic, Operation, Overload, Signature, Slot};
+use crate::sources::shortened;
 use crate::token::Span;
 use crate::tree::{ExprId, ExprKind, FunctionId, Home, NamespaceId, Need};
 use crate::types::{Scalar, Type};
@@ -210,7 +211,7 @@ impl Checker<'_> {
         };
         let parameters = self.type_list(signature.parameters.iter().map(|slot| (direction(slot), slot.ty)));
         let result = self.program.describe(signature.result, &self.sources.names);
-        format!("{result} {}({parameters})", crate::sources::shortened(self.text_at(path.last)))
+        format!("{result} {}({parameters})", shortened(self.text_at(path.last)))
     }
 
     fn argument_types(&self, start: usize) -> String {
@@ -333,7 +334,7 @@ impl Checker<'_> {
         };
         if let Some(&offset) = offset.filter(|&&offset| self.words_of(offset).is_none()) {
             self.report(&VARIABLE_OFFSET, offset.span, "the texture offset is not a constant")
-                .note("Vulkan allows this only with the feature maintenance8; elsewhere the effect will break under ReShade")
+                .note("under ReShade the effect will break on Vulkan, unless the feature maintenance8 is on")
                 .help("add the offset, divided by the texture's size, to the coordinates");
         }
         let list = self.take_list(start);

@@ -41,9 +41,7 @@ impl Checker<'_> {
     pub(super) fn declarations(&mut self) -> Parsed<()> {
         let is_global = self.namespace == NamespaceId::GLOBAL;
         while !self.sees(Kind::End) && (is_global || !self.sees(Punct::CloseBrace)) {
-            let start = self.at;
             self.recovering(Unit::Declaration, Self::declaration)?;
-            self.at = self.at.max(start + 1);
         }
         Ok(())
     }
@@ -160,11 +158,9 @@ impl Checker<'_> {
         let open = self.expect(Punct::OpenBrace)?;
         let mut structure = Struct { declared, members: Vec::new(), is_whole: true, is_opaque: false };
         while self.continues_braces(open) {
-            let start = self.at;
             self.recovering(Unit::Item, |this| {
                 this.members(&mut structure).inspect_err(|_| structure.is_whole = false)
             })?;
-            self.at = self.at.max(start + 1);
         }
         if structure.members.is_empty() && structure.is_whole {
             self.report(&EMPTY_STRUCT, span, "the struct has no members");

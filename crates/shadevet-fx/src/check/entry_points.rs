@@ -7,6 +7,7 @@ use super::{Checker, Parsed};
 use crate::finding::SPEC;
 use crate::interface::EntryPoint;
 use crate::limits;
+use crate::sources::shortened;
 use crate::token::{Qualifier, Span};
 use crate::tree::{FunctionId, Home, Need, Refusal, Stage, VariableId};
 use crate::types::{Scalar, Shape, Type};
@@ -18,7 +19,8 @@ shadevet_core::rules! {
         spec: SPEC,
         codes: ["X3502", "X3503"],
         wrong: "float4 VS(uint id) : SV_Position { return id; }\ntechnique T { pass { VertexShader = VS; } }",
-        right: "float4 VS(uint id : SV_VertexID) : SV_Position { return id; }\ntechnique T { pass { VertexShader = VS; } }",
+        right: "float4 VS(uint id : SV_VertexID) : SV_Position { return id; }\n\
+                technique T { pass { VertexShader = VS; } }",
     }
     Error INTERPOLATION = "fx/interpolation-mismatch" {
         "A vertex shader's output and the pixel shader's input have the same interpolation qualifiers."
@@ -26,7 +28,8 @@ shadevet_core::rules! {
         codes: ["X4568"],
         wrong: "void VS(noperspective out float2 uv : TEXCOORD) { uv = 0; }\nvoid PS(float2 uv : TEXCOORD) {}\n\
                 technique T { pass { VertexShader = VS; PixelShader = PS; } }",
-        right: "void VS(noperspective out float2 uv : TEXCOORD) { uv = 0; }\nvoid PS(noperspective float2 uv : TEXCOORD) {}\n\
+        right: "void VS(noperspective out float2 uv : TEXCOORD) { uv = 0; }\n\
+                void PS(noperspective float2 uv : TEXCOORD) {}\n\
                 technique T { pass { VertexShader = VS; PixelShader = PS; } }",
     }
     Warning UNMATCHED = "fx/unmatched-input" {
@@ -52,15 +55,19 @@ shadevet_core::rules! {
          and stage. Otherwise the effect breaks under ReShade on Vulkan. `compile` converts, separates locations and \
          drops outputs that go nowhere, but refuses a system value that the stage cannot read."
         spec: SPEC,
-        wrong: "void VS(nointerpolation out bool lit : TEXCOORD) { lit = true; }\ntechnique T { pass { VertexShader = VS; } }",
-        right: "void VS(nointerpolation out uint lit : TEXCOORD) { lit = true; }\ntechnique T { pass { VertexShader = VS; } }",
+        wrong: "void VS(nointerpolation out bool lit : TEXCOORD) { lit = true; }\n\
+                technique T { pass { VertexShader = VS; } }",
+        right: "void VS(nointerpolation out uint lit : TEXCOORD) { lit = true; }\n\
+                technique T { pass { VertexShader = VS; } }",
     }
     Warning DEPTH_OUTPUT = "fx/depth-output" {
         "A pixel shader does not write `SV_Depth`. ReShade never declares the execution mode DepthReplacing, so the \
          effect breaks on Vulkan. `compile` declares it."
         spec: SPEC,
-        wrong: "void VS() {}\nfloat PS() : SV_Depth { return 0; }\ntechnique T { pass { VertexShader = VS; PixelShader = PS; } }",
-        right: "void VS() {}\nfloat PS() : SV_Target { return 0; }\ntechnique T { pass { VertexShader = VS; PixelShader = PS; } }",
+        wrong: "void VS() {}\nfloat PS() : SV_Depth { return 0; }\n\
+                technique T { pass { VertexShader = VS; PixelShader = PS; } }",
+        right: "void VS() {}\nfloat PS() : SV_Target { return 0; }\n\
+                technique T { pass { VertexShader = VS; PixelShader = PS; } }",
     }
 }
 
@@ -197,7 +204,7 @@ impl Checker<'_> {
             (Port::Nowhere, _) => {
                 let is_written = |index: usize| self.program[function].signature.parameters[index].writes;
                 let semantic = varying.typed.semantic.map_or("without a semantic".to_owned(), |name| {
-                    format!("`{}`", crate::sources::shortened(self.sources.names.text(name)))
+                    format!("`{}`", shortened(self.sources.names.text(name)))
                 });
                 (
                     format!("a {} shader has no {direction} {semantic}", stage.name()),

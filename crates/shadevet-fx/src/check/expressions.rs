@@ -5,7 +5,7 @@ use super::hazards::OPAQUE_VALUE;
 use super::symbols::{Entry, Path, Symbol};
 use super::type_names::ARRAY_LENGTH;
 use super::{Access, Checker, Operand, Parsed};
-use crate::finding::{SPEC, counted};
+use crate::finding::{SPEC, Stop, counted};
 use crate::literal::{self, Number, Suffix};
 use crate::token::{Keyword, Kind, Operator, Punct, Qualifier, Span};
 use crate::tree::{ExprKind, Home, Need, Unary, VariableId};
@@ -130,7 +130,7 @@ impl Checker<'_> {
                 return Ok(self.cast(ty, operand, self.span_from(open, open)));
             }
             if self.findings.len() > findings {
-                return Err(crate::finding::Stop);
+                return Err(Stop);
             }
             self.at = open + 1;
         }

@@ -10,22 +10,23 @@ use crate::types::Type;
 
 shadevet_core::rules! {
     Warning INTEGER_MATRIX = "fx/integer-matrix" {
-        "A matrix holds floats, and has at least two rows. SPIR-V has no other kind, so the effect breaks under ReShade \
-         on Vulkan. `compile` uses an array of rows."
+        "A matrix holds floats, and has at least two rows. SPIR-V has no other kind, so the effect breaks under \
+         ReShade on Vulkan. `compile` uses an array of rows."
         spec: SPEC,
         wrong: "int Corner(int2x2 m) { return m[1][1]; }",
         right: "float Corner(float2x2 m) { return m[1][1]; }",
     }
     Warning MIXED_SHAPES = "fx/mixed-shapes" {
         "The operands of an operator have shapes that go together. ReShade lets a matrix meet a vector or a smaller \
-         matrix, and the effect breaks on Vulkan. `compile` takes the corner of the larger matrix, and refuses the rest."
+         matrix, and the effect breaks on Vulkan. `compile` takes the corner of the larger matrix, and refuses the \
+         rest."
         spec: SPEC,
         wrong: "float2 Turn(float2 v, float2x2 m) { return v * m; }",
         right: "float2 Turn(float2 v, float2x2 m) { return mul(v, m); }",
     }
     Warning OPERAND_TYPE = "fx/invalid-operation" {
-        "Floats are not shifted, and bools are not negated or counted. ReShade lets both pass, and the effect breaks on \
-         Vulkan. `compile` works on a bool as an integer, and refuses the shift."
+        "Floats are not shifted, and bools are not negated or counted. ReShade lets both pass, and the effect breaks \
+         on Vulkan. `compile` works on a bool as an integer, and refuses the shift."
         spec: SPEC,
         wrong: "float Twice(float x) { return x << 1; }",
         right: "float Twice(float x) { return x * 2; }",
@@ -38,8 +39,8 @@ shadevet_core::rules! {
         right: "float First(int a[2]) { return a[0]; }\nfloat Main(int a[2]) { return First(a); }",
     }
     Warning SWIZZLE_STORE = "fx/swizzle-store" {
-        "What is written is not a swizzle of a swizzle, nor several elements of a matrix. ReShade accepts both, and the \
-         effect breaks on Vulkan. `compile` writes each component."
+        "What is written is not a swizzle of a swizzle, nor several elements of a matrix. ReShade accepts both, and \
+         the effect breaks on Vulkan. `compile` writes each component."
         spec: SPEC,
         wrong: "void Main(inout float4 v) { v.zyx.xy = 0; }",
         right: "void Main(inout float4 v) { v.zy = 0; }",

@@ -31,7 +31,7 @@ use crate::finding::{Finding, Findings, LIMIT, Stop};
 use crate::limits;
 use crate::names::Name;
 use crate::sources::{Place, Sources, shortened};
-use crate::token::{Kind, Span};
+use crate::token::{Kind, Qualifier, Span};
 use crate::tree::{Expr, ExprId, ExprKind, FunctionId, List, Namespace, NamespaceId, Program, Uses};
 use crate::types::{StructId, Type};
 
@@ -255,7 +255,7 @@ impl Checker<'_> {
     fn node(&mut self, kind: ExprKind, ty: Type, span: Span) -> Operand {
         let precise = |id: ExprId| self.program[id].is_precise;
         let is_precise = match kind {
-            ExprKind::Variable(id) => self.program[id].typed.qualifiers.has(crate::token::Qualifier::Precise),
+            ExprKind::Variable(id) => self.program[id].typed.qualifiers.has(Qualifier::Precise),
             ExprKind::Convert(a) | ExprKind::Member(a, _) | ExprKind::Index(a, _) | ExprKind::Swizzle(a, _) => {
                 precise(a)
             }

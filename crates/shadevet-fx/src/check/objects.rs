@@ -10,7 +10,7 @@ use crate::interface::{Annotations, Texture, View};
 use crate::states::{self, RGBA8, Settings, State, Values};
 use crate::token::{Kind, Punct, Qualifier, Span};
 use crate::tree::{ExprKind, Home, Typed, VariableId};
-use crate::types::{Numeric, Object, Scalar, Type};
+use crate::types::{Numeric, Object, Scalar, Shape, Type};
 
 shadevet_core::rules! {
     Error TEXTURE_MISMATCH = "fx/texture-mismatch" {
@@ -69,9 +69,7 @@ impl Checker<'_> {
                 self.report(&QUALIFIER, span, format!("a {} cannot be `const`", object.noun()));
             }
             while self.continues_braces(open) {
-                let start = self.at;
                 self.recovering(Unit::Item, |this| this.property(&mut properties))?;
-                self.at = self.at.max(start + 1);
             }
         }
         properties.is_whole &= self.findings.errors == errors;
@@ -198,8 +196,7 @@ impl Checker<'_> {
         let typed = self.program[texture.variable].typed;
         let scalar = texture.settings.format().map_or(Scalar::Float, |format| format.scalar);
         let (format, dimensions) = (self.format_name(index), view.object.dimensions() as u8);
-        let (code, message, help) = if !matches!(typed.ty.element(), Type::Object(object) if object.dimensions() == view.object.dimensions())
-        {
+        let (code, message, help) = if typed.ty != Type::Object(Object::Texture(view.object.dimensions())) {
             ("X3521", format!("{name} is a `{}`, but its texture is a {}", view.object, self.show(typed.ty)), None)
         } else if view.settings.get("srgb") != 0 && texture.settings.get("format") != RGBA8 {
             (
@@ -208,11 +205,8 @@ impl Checker<'_> {
                 Some("use `Format = RGBA8`".to_owned()),
             )
         } else if view.object.texel().is_some_and(|texel| texel.scalar != scalar) {
-            let texel = if scalar == Scalar::Float {
-                String::new()
-            } else {
-                format!("<{}>", scalar.with(crate::types::Shape::Scalar))
-            };
+            let texel =
+                if scalar == Scalar::Float { String::new() } else { format!("<{}>", scalar.with(Shape::Scalar)) };
             let help = format!("declare it as `{noun}{dimensions}D{texel}`");
             ("X4582", format!("{name} is a `{}`, but its texture's format is {format}", view.object), Some(help))
         } else {

@@ -1,6 +1,6 @@
 //! What operators take and give.
 
-use super::convert::CONVERSION;
+use super::convert::{CONVERSION, WRONG_FOLD};
 use super::hazards::{MIXED_SHAPES, OPAQUE_VALUE, OPERAND_TYPE, SWIZZLE_STORE};
 use super::{Access, Checker, Operand};
 use crate::finding::SPEC;
@@ -197,7 +197,7 @@ impl Checker<'_> {
                 "ReShade keeps the bits of a number that it converts to `bool`",
             );
         } else if scalar != common.scalar {
-            self.report(&super::convert::WRONG_FOLD, span, "ReShade shifts the bits of this float, not its value");
+            self.report(&WRONG_FOLD, span, "ReShade shifts the bits of this float, not its value");
         }
         Some(result)
     }

@@ -213,7 +213,8 @@ impl Checker<'_> {
             }
             at += 1;
         }
-        self.at = at;
+        // Whatever is being read, it does not start with the end.
+        self.at = at.max(start + 1);
         self.doubt(start..at);
     }
 

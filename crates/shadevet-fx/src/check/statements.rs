@@ -78,13 +78,10 @@ impl Checker<'_> {
 
     /// One statement of a list, which is skipped if its syntax is wrong.
     pub(super) fn listed_statement(&mut self, out: &mut Vec<Statement>) -> Parsed<()> {
-        let start = self.at;
         if let Some(jump) = self.take_jump() {
             self.unreachable(jump);
         }
-        self.recovering(Unit::Statement, |this| this.statement(true, out))?;
-        self.at = self.at.max(start + 1).min(self.sources.tokens.len() as u32 - 1);
-        Ok(())
+        self.recovering(Unit::Statement, |this| this.statement(true, out))
     }
 
     #[cold]

@@ -42,7 +42,8 @@ shadevet_core::rules! {
          nested deeper, which is an accident."
         spec: SPEC,
         wrong: "namespace A { static const int Taps = 3; }\nnamespace B { namespace C { uniform int Count = Taps; } }",
-        right: "namespace A { static const int Taps = 3; }\nnamespace B { namespace C { uniform int Count = A::Taps; } }",
+        right: "namespace A { static const int Taps = 3; }\n\
+                namespace B { namespace C { uniform int Count = A::Taps; } }",
     }
 }
 

@@ -40,12 +40,13 @@ shadevet_core::rules! {
         spec: SPEC,
         codes: ["X3089"],
         wrong: "void VS() {}\nvoid CS() {}\n\
-                technique T { pass { VertexShader = VS; ComputeShader = CS<1, 1>; DispatchSizeX = 1; DispatchSizeY = 1; } }",
+                technique T { pass { VertexShader = VS; ComputeShader = CS<1, 1>; DispatchSizeX = 1; DispatchSizeY = \
+                1; } }",
         right: "void CS() {}\ntechnique T { pass { ComputeShader = CS<1, 1>; DispatchSizeX = 1; DispatchSizeY = 1; } }",
     }
     Warning FEEDBACK = "fx/samples-own-target" {
-        "A pass does not sample a texture that it renders to. ReShade prints an error and loads the effect all the same; \
-         what is read is undefined."
+        "A pass does not sample a texture that it renders to. ReShade prints an error and loads the effect all the \
+         same; what is read is undefined."
         spec: SPEC,
         codes: ["X3020"],
         wrong: "texture Tex;\nsampler Image { Texture = Tex; };\nvoid VS() {}\n\
@@ -68,9 +69,7 @@ impl Checker<'_> {
             Technique { declared: self.declared(name), annotations: self.annotations()?, passes: Vec::new() };
         let open = self.expect(Punct::OpenBrace)?;
         while self.continues_braces(open) {
-            let start = self.at;
             self.recovering(Unit::Pass, |this| this.pass().map(|pass| technique.passes.push(pass)))?;
-            self.at = self.at.max(start + 1);
         }
         self.program.techniques.push(technique);
         Ok(())
@@ -85,7 +84,6 @@ impl Checker<'_> {
         let open = self.expect(Punct::OpenBrace)?;
         let mut is_whole = true;
         while self.continues_braces(open) {
-            let start = self.at;
             if self.sees(Keyword::Pass) {
                 self.unclosed(open);
                 return Ok(pass);
@@ -95,7 +93,6 @@ impl Checker<'_> {
                 is_whole &= matches!(is_understood, Ok(true));
                 is_understood.map(drop)
             })?;
-            self.at = self.at.max(start + 1);
         }
         if is_whole {
             self.check_pass(&pass, span);

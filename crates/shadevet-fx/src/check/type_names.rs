@@ -1,8 +1,9 @@
 //! Types as they are written: qualifiers, names, `vector<>` and the like, and array lengths.
 
+use super::recovery::SYNTAX;
 use super::symbols::Symbol;
 use super::{Checker, Parsed};
-use crate::finding::SPEC;
+use crate::finding::{SPEC, Stop};
 use crate::limits;
 use crate::literal::Number;
 use crate::token::{Keyword, Kind, Operator, Punct, Qualifier, Qualifiers, Span};
@@ -119,12 +120,8 @@ impl Checker<'_> {
             self.text_at(self.at),
             types.map(|name| names.text(name)).chain(["technique", "struct", "namespace"]),
         );
-        self.report(
-            &super::recovery::SYNTAX,
-            Span::at(self.at),
-            format!("expected a type, found {}", self.quote(self.at)),
-        )
-        .suggest(guess);
+        self.report(&SYNTAX, Span::at(self.at), format!("expected a type, found {}", self.quote(self.at)))
+            .suggest(guess);
     }
 
     /// Takes a type, if one is next.
@@ -219,7 +216,7 @@ impl Checker<'_> {
         self.report(&ARRAY_LENGTH, Span::at(self.at), "an array cannot hold arrays")
             .code("X3119")
             .help("use one dimension, and index it with `row * width + column`");
-        Err(crate::finding::Stop)
+        Err(Stop)
     }
 
     fn length(&mut self) -> Parsed<Extent> {

@@ -362,11 +362,7 @@ impl Checker<'_> {
             if !is_item {
                 return Err(self.unexpected("an annotation or `>`"));
             }
-            let start = self.at;
             self.recovering(Unit::Annotation, |this| this.annotation(&mut annotations))?;
-            if self.at == start {
-                return Err(crate::finding::Stop);
-            }
         }
         Ok(annotations)
     }

@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use hashbrown::HashMap;
 use shadevet_spirv::grammar::{MAGIC, addressing_model, capability, memory_model, op};
 
+use crate::sources::shortened;
+
 pub(super) type Id = u32;
 
 const VERSION_1_3: u32 = 0x0001_0300;
@@ -122,11 +124,11 @@ impl Builder {
     }
 
     pub(super) fn name(&mut self, id: Id, name: &str) {
-        self.names.add(op::Name, &[&[id], &string(&crate::sources::shortened(name))]);
+        self.names.add(op::Name, &[&[id], &string(&shortened(name))]);
     }
 
     pub(super) fn name_member(&mut self, id: Id, member: u32, name: &str) {
-        self.names.add(op::MemberName, &[&[id, member], &string(&crate::sources::shortened(name))]);
+        self.names.add(op::MemberName, &[&[id, member], &string(&shortened(name))]);
     }
 
     pub(super) fn decorate(&mut self, id: Id, decoration: &[u32]) {

@@ -7,6 +7,7 @@ use super::builder::{self, Id};
 use super::places::Place;
 use super::types::without_bools;
 use super::{Lowered, Lowerer, Value};
+use crate::intrinsics::Slot;
 use crate::token::Qualifier;
 use crate::tree::Stage;
 use crate::types::{Numeric, Type};
@@ -22,7 +23,7 @@ impl Lowerer<'_> {
         self.builder.name(id, &entry.name);
         self.start_function(id, Type::Void, &[]);
         self.mark_line(function.declared.at);
-        let copy = |slot: &crate::intrinsics::Slot| {
+        let copy = |slot: &Slot| {
             let zero = self.zero(slot.ty);
             self.spill(zero, false)
         };

@@ -4,6 +4,7 @@
 mod check;
 mod drop_in;
 mod formats;
+mod fx;
 mod rules;
 mod text;
 
