@@ -2,6 +2,7 @@
 //!
 //! Drawn here because annotate-snippets cannot show scattered lines of a listing that it does not have whole.
 
+use std::borrow::Cow;
 use std::fmt::{self, Display, Formatter};
 
 use anstyle::{AnsiColor, Style};
@@ -16,8 +17,16 @@ const FRAME: Style = AnsiColor::BrightBlue.on_default().bold();
 const EMPHASIS: Style = Style::new().bold();
 
 pub(super) fn file(path: &str, report: &Report, coloured: bool) -> String {
-    let findings = report.diagnostics.iter().map(|diagnostic| Drawing::new(path, diagnostic, coloured).to_string());
-    findings.chain(left_out(report).map(|rest| format!("note: {}: {rest}\n\n", printable(path)))).collect()
+    let page = fmt::from_fn(|f| {
+        report.diagnostics.iter().try_for_each(|diagnostic| Drawing::new(path, diagnostic, coloured).fmt(f))?;
+        left_out(report).map_or(Ok(()), |rest| write!(f, "note: {}: {rest}\n\n", printable(path)))
+    });
+    page.to_string()
+}
+
+/// Part of a line, with a width that does not depend on the terminal's tab stops.
+fn shown(text: &str) -> Cow<'_, str> {
+    if text.contains('\t') { printable(text).replace('\t', "    ").into() } else { printable(text) }
 }
 
 struct Drawing<'a> {
@@ -102,9 +111,8 @@ impl<'a> Drawing<'a> {
 
     /// A line, and under it one row for each mark, the fault first.
     fn line(&self, f: &mut Formatter<'_>, line: &Line) -> fmt::Result {
-        let shown = |text: &str| printable(text).replace('\t', "    ");
         self.margin(f, line.number, " |")?;
-        writeln!(f, "{}", format!(" {}", shown(&line.text)).trim_end())?;
+        writeln!(f, " {}", shown(&line.text).trim_end())?;
         let marks = |primary: bool| line.marks.iter().filter(move |mark| mark.primary == primary);
         for mark in marks(true).chain(marks(false)) {
             let (style, stroke) = if mark.primary { (self.fault_style(), "^") } else { (FRAME, "-") };

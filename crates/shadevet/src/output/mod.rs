@@ -96,7 +96,9 @@ fn is_unprintable(character: char) -> bool {
 
 /// Text from a shader or a file name, on one line and safe for a terminal.
 pub(crate) fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    // Without an early exit, the test of the bytes is vectorised.
+    let is_plain_ascii = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain_ascii || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut escaped = String::with_capacity(text.len() + 8);

@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# The packages that the workspace leaves out meet the same standard, and the libraries' documentation builds.
+set -euo pipefail
+for manifest in fuzz/Cargo.toml .ci/callers/Cargo.toml; do
+    cargo fmt --manifest-path "$manifest" --check
+    cargo clippy --manifest-path "$manifest" --all-targets -- -D warnings
+done
+RUSTDOCFLAGS="-D warnings" cargo doc --workspace --lib --no-deps --locked
