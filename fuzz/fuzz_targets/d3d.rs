@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     // So that a mutant is more than a file with a wrong digest.
     shadevet_d3d::sign(&mut shader);
     let mut options = Options::default();
-    options.d3d8 = data.len() % 7 == 0;
+    options.d3d8 = data.len().is_multiple_of(7);
     options.policy.max_errors = 4;
 
     let mut validator = Validator::new();

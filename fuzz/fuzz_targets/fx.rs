@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let files = [("Screen.fxh", &*header)];
     let mut options = Options::default();
     options.policy.max_errors = 4;
-    options.debug_lines = data.len() % 2 == 0;
+    options.debug_lines = data.len().is_multiple_of(2);
 
     match Validator::new().compile(Effect::new(Path::new("Effect.fx"), source, &files), &options) {
         Ok(compiled) => assert_eq!(compiled.reflection.json.is_some(), compiled.reflection.report.is_valid()),
