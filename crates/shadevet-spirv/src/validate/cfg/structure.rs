@@ -274,6 +274,17 @@ impl<'m> Checker<'_, 'm> {
         if unreached.clone().next().is_none() {
             return Ok(());
         }
+        let is_entered = |target: u32| target != NONE && tree.span(target).len != 0;
+        if let Some(header) = unreached.clone().find(|&block| is_entered(self.roles[block as usize].continue_target)) {
+            let spot = self.blocks.merge(header).spot(2);
+            return report!(
+                spot,
+                HEADER_DOMINANCE,
+                "the continue target of loop header {} is reached, but the header is not",
+                self.blocks.id(header)
+            )
+            .stop();
+        }
         path.clear();
         for root in unreached.clone().filter(|&block| graph.incoming(block).next().is_none()).chain(unreached) {
             let mut next = Some(root);

@@ -227,7 +227,8 @@ fn add(m: &mut Module<'_>, decoration: Decoration) {
     let (bit, index) = (bit(decoration.kind), &mut m.index);
     let slot = index.slot(decoration.target);
     let (def, table) = (&mut index.defs[slot], &mut index.decorations);
-    if bit == 0 || def.at == 0 || decoration.kind == decoration::RelaxedPrecision && !def.has(flag::TYPE) {
+    // RelaxedPrecision on a value is very common, and matters to no rule.
+    if bit == 0 || def.at == 0 || decoration.kind == decoration::RelaxedPrecision && def.value_type != 0 {
         return;
     }
     let set = if decoration.member == WHOLE {

@@ -211,7 +211,10 @@ fn follow<'m>(inst: &Inst<'m>, result: Ty<'m>, base: Ty<'m>, mut ty: Ty<'m>) -> 
 /// Checks the step that an `OpPtrAccessChain` takes before its indexes.
 fn element(inst: &Inst<'_>, base_word: usize, stepped: Ty<'_>) -> Checked {
     let (m, base, spot) = (inst.m, inst.type_of(base_word), inst.spot(base_word));
-    inst.expect(base_word + 1, &INT, &POINTER_ARITHMETIC)?;
+    if !inst.type_of(base_word + 1).is(class::INT) {
+        let is_overlooked = matches!(inst.opcode, op::InBoundsPtrAccessChain | op::UntypedInBoundsPtrAccessChainKHR);
+        inst.mismatch(base_word + 1, inst.type_of(base_word + 1), &INT, &POINTER_ARITHMETIC).warning_if(is_overlooked);
+    }
     if !m.has(capability::Shader) {
         return Ok(());
     }

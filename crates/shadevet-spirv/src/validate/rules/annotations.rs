@@ -51,6 +51,7 @@ shadevet_core::rules! {
         "A decoration's operands are in range, and the environment has the decoration."
         spec: "SPIR-V, Decoration",
         codes: ["VUID-StandaloneSpirv-GLSLShared-04669", "VUID-StandaloneSpirv-FPRoundingMode-04675"],
+        options: "--target-env vulkan1.4",
         wrong: "OpDecorate %S GLSLShared\n%S = OpTypeStruct %float",
         right: "OpDecorate %S Block\n%S = OpTypeStruct %float",
     }

@@ -57,7 +57,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[op::CooperativeMatrixMulAddNV], &MATRIX_OPERATION).gives(NV, &[NV, NV, NV]).then(multiply),
     row(&[op::CooperativeMatrixConvertUseEXT], &MATRIX_OPERATION).gives(KHR, &[KHR.tied(tie::WIDTH)]).then(change_use),
     row(&[op::CooperativeMatrixTransposeNV], &MATRIX_OPERATION)
-        .gives(EITHER, &[EITHER.tied(tie::COMPONENT)])
+        .gives(EITHER, &[EITHER.tied(tie::WIDTH)])
         .then(change_use),
     row(&[op::CooperativeMatrixReduceEXT], &MATRIX_OPERATION).gives(KHR, &[KHR.tied(tie::COMPONENT)]).then(reduction),
     row(&[op::CooperativeMatrixPerElementOpEXT], &MATRIX_OPERATION).gives(KHR, &[SAME]).then(per_element),
@@ -132,12 +132,12 @@ fn declare(inst: &Inst<'_>) -> Checked {
     }
     (3..inst.len()).try_for_each(|word| inst.expect(word, &INT.constant(), &MATRIX_TYPE).map(drop))?;
     let scope = inst.constant(3).map(|scope| scope as u32);
-    if inst.opcode == op::TypeCooperativeMatrixKHR && m.is_vulkan() {
+    if inst.opcode == op::TypeCooperativeMatrixKHR {
         ensure!(
             matches!(scope, None | Some(scope::Workgroup | scope::Subgroup)),
             inst.spot(3),
             MATRIX_TYPE[12243],
-            "in Vulkan, a cooperative matrix's scope must be Workgroup or Subgroup"
+            "a cooperative matrix's scope must be Workgroup or Subgroup"
         );
     }
     if scope == Some(scope::Workgroup) && !m.index.has_workgroup_matrix.replace(true) {
@@ -243,7 +243,7 @@ pub(super) fn convert(inst: &Inst<'_>) -> Checked {
 
 fn leaves_accumulator(inst: &Inst<'_>) -> Checked {
     let (old, new) = (Shape::of(inst.type_of(3)).usage, Shape::of(inst.result_type()).usage);
-    let does = old.is_none_or(|old| old == MatrixAccumulatorKHR) && new != Some(MatrixAccumulatorKHR);
+    let does = old.is_none_or(|old| old == MatrixAccumulatorKHR) && new.is_none_or(|new| new <= MatrixBKHR);
     ensure!(
         does,
         inst.spot(3),

@@ -13,7 +13,7 @@ use crate::validate::index::{Decoration, WHOLE, flag};
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::module::Module;
 use crate::validate::stages::FAST_MATH_DEFAULT;
-use crate::validate::types::{Ty, class};
+use crate::validate::types::{Ty, class, holds};
 use crate::validate::usage::{Usage, Users};
 
 shadevet_core::rules! {
@@ -109,7 +109,9 @@ impl<'m> Applied<'m> {
             return Ok(());
         }
         if self.decoration.is_repeat && kind != FuncParamAttr {
-            self.refuse(&CONFLICT, format_args!("but already was")).related(others.spot(kind), "first decorated here");
+            self.refuse(&CONFLICT, format_args!("but already was"))
+                .related(others.spot(kind), "first decorated here")
+                .warning_if(m.inst(at).opcode == op::DecorateId);
         }
         for &(_, other, is_error) in EXCLUSIVE.iter().filter(|row| row.0 == kind && others.has(row.1)) {
             self.refuse(&CONFLICT, format_args!("which rules out its {}", Kind::Decoration.name_of(other)))
@@ -317,7 +319,9 @@ fn check_block(variable: &Variable<'_>) {
             Id(block.id)
         )
         .related(block.spot(), "the struct")
-        .help(format!("add `OpDecorate {} Block`", Id(block.id)));
+        .help(format!("add `OpDecorate {} Block`", Id(block.id)))
+        // `spirv-val` takes a nested struct's decoration for the outer one's.
+        .warning_if(!block.is_block() && block.holds(holds::BLOCK));
     }
 }
 

@@ -74,7 +74,7 @@ shadevet_core::rules! {
     }
 }
 
-pub(super) const ROWS: &[Row] = &[irregular(&[op::EntryPoint, op::ConditionalEntryPointINTEL], entry_point)];
+pub(super) const ROWS: &[Row] = &[irregular(&[op::EntryPoint], entry_point)];
 
 /// A storage class, its stages, its VUID, and whether only Vulkan limits it.
 const STORAGE_STAGES: &[(u32, Stages, u32, bool)] = &[

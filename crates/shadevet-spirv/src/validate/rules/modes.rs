@@ -41,6 +41,7 @@ shadevet_core::rules! {
             "VUID-StandaloneSpirv-MeshEXT-07330",
             "VUID-StandaloneSpirv-MeshEXT-07331",
         ],
+        options: "--target-env vulkan1.4",
         wrong: "OpEntryPoint Fragment %main \"main\"\nOpExecutionMode %main OriginLowerLeft",
         right: "OpEntryPoint Fragment %main \"main\"\nOpExecutionMode %main OriginUpperLeft",
     }

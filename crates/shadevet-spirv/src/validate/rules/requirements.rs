@@ -18,7 +18,7 @@ shadevet_core::rules! {
             "VUID-StandaloneSpirv-NonCoherentTileAttachmentReadQCOM-10690",
             "VUID-StandaloneSpirv-TileShadingRateQCOM-10691",
         ],
-        wrong: "OpCapability Int64\n%x = OpAtomicIIncrement %ulong %workgroup_ulong %uint_2 %uint_0\nOpEmitVertex",
+        wrong: "OpCapability Int64\n%x = OpAtomicIIncrement %ulong %workgroup_ulong %uint_2 %uint_0",
         right: "OpCapability Int64Atomics\n%x = OpAtomicIIncrement %ulong %workgroup_ulong %uint_2 %uint_0",
     }
     Error MISSING_EXTENSION = "spirv/missing-extension" {
@@ -32,8 +32,8 @@ shadevet_core::rules! {
         "An instruction, operand or extension is used only in the versions of SPIR-V that have it."
         spec: "SPIR-V, 2.22 Unified SPIR-V",
         options: "--target-env spv1.3",
-        wrong: "OpDecorateId %private_float UniformId %uint_3",
-        right: "OpDecorate %private_float Uniform",
+        wrong: "%S = OpTypeStruct %int\n%T = OpTypeStruct %int\n%y = OpCopyLogical %S %some_T",
+        right: "%S = OpTypeStruct %int\n%y = OpCopyObject %S %some_S",
     }
     Error ENVIRONMENT_CAPABILITY = "spirv/environment-capability" {
         "A capability is one that the target environment has, or one that a declared extension adds."

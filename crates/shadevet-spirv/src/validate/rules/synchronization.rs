@@ -284,7 +284,9 @@ fn semantics(inst: &Inst<'_>, word: usize, scope_word: usize) -> Checked<Option<
     match inst.opcode {
         op::AtomicStore | op::AtomicFlagClear => demand(order & ACQUIRES == 0, 10867, "a store cannot acquire")?,
         op::AtomicLoad => demand(order & RELEASES == 0, 10868, "a load cannot release")?,
-        op::MemoryBarrier if is_vulkan => demand(order != 0, 10869, "a memory barrier needs a memory order")?,
+        op::MemoryBarrier if is_vulkan || m.memory_model() == memory_model::Vulkan => {
+            demand(order != 0, 10869, "a memory barrier needs a memory order")?
+        }
         op::ControlBarrierArriveEXT if is_vulkan => demand(order & !Release == 0, 13556, "arriving can only release")?,
         op::ControlBarrierWaitEXT if is_vulkan => demand(order & !Acquire == 0, 13557, "waiting can only acquire")?,
         _ => {}

@@ -300,6 +300,12 @@ fn structure(inst: &Inst<'_>) -> Checked {
         counted(ty.count, "member")
     );
     if m.is_vulkan() && !m.options.before_hlsl_legalization {
+        /// The opaque types that `spirv-val` lets through.
+        const OVERLOOKED: u64 = class::ACCELERATION_STRUCTURE
+            | class::RAY_QUERY
+            | class::NV_HIT_OBJECT
+            | class::EXT_HIT_OBJECT
+            | class::BUFFER;
         let has_heaps = m.has(capability::DescriptorHeapEXT);
         let is_refused = |member: Ty<'_>| match member.without_arrays().traits {
             traits
@@ -320,6 +326,9 @@ fn structure(inst: &Inst<'_>) -> Checked {
                 STRUCT[vuid],
                 "member {index} is {}, but a struct may not hold opaque types in Vulkan",
                 ty.member(index as u32)
+            )
+            .warning_if(
+                ty.members().filter(|&member| is_refused(member)).all(|member| member.without_arrays().is(OVERLOOKED)),
             );
         }
     }

@@ -149,7 +149,7 @@ impl<'m> Declared<'m> {
                 .map(|draft| draft.full_vuid(also));
         }
         match value {
-            TessLevelOuter | TessLevelInner if !self.has(decoration::Patch) && !self.is_member() => {
+            TessLevelOuter | TessLevelInner if !self.has(decoration::Patch) => {
                 self.refuse(0, format_args!("must also be decorated Patch")).map(|draft| draft.vuid(10880));
             }
             ClipDistancePerViewNV | CullDistancePerViewNV | LayerPerViewNV if !self.has(decoration::PerViewNV) => {
@@ -368,7 +368,8 @@ pub(super) fn check_interface(interface: &Interface<'_>) {
         m.first_repeat(keys).and_then(|repeat| variables().find(|(word, _)| *word == repeat))
     {
         let is_listed_twice = variables().any(|(other, listed)| other != word && listed.id == variable.id);
-        if !is_listed_twice {
+        // From SPIR-V 1.4, listing a variable twice is a fault of its own.
+        if !is_listed_twice || m.minor < 4 {
             let holds_culling = of_variable(&variable).any(|found| found.value() == CullPrimitiveEXT);
             report!(
                 variable.spot(),

@@ -266,12 +266,15 @@ impl<'m> Access<'_, 'm> {
     fn check_coordinate(&self) -> Checked {
         let (inst, m, image, word) = (self.inst, self.inst.m, &self.image, self.word + 1);
         let wanted = match inst.opcode {
-            op::ImageSampleExplicitLod | op::ImageSparseSampleExplicitLod if m.has(capability::Kernel) => NUMBERS,
+            op::ImageSampleExplicitLod | op::ImageSparseSampleExplicitLod => NUMBERS,
             _ if self.does(SAMPLE) => FLOATS,
             _ if self.does(READ | WRITE) => NUMBERS,
             _ => INTS,
         };
         let found = inst.expect(word, &wanted.bits(32), &COORDINATE)?.count;
+        if self.does(SAMPLE) && !inst.type_of(word).is(class::FLOATS) && !m.has(capability::Kernel) {
+            inst.mismatch(word, inst.type_of(word), &FLOATS, &COORDINATE).warning_if(true);
+        }
         // Direct access addresses a cube's faces as layers.
         let is_by_face = image.dim == dim::Cube && self.does(READ | WRITE);
         let needed = if is_by_face { 3 } else { image.plane_size() + image.arrayed + u32::from(self.does(PROJECT)) };
