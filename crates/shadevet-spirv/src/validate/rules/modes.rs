@@ -335,7 +335,7 @@ fn check_size(inst: &Inst<'_>, function: u32, [x, y, z]: [u64; 3]) {
         )
         .vuid(4684);
     }
-    if m.mode(function, DerivativeGroupLinearKHR).is_some() && product % 4 != 0 {
+    if m.mode(function, DerivativeGroupLinearKHR).is_some() && !product.is_multiple_of(4) {
         report!(
             spot,
             WORKGROUP_SIZE[10152],
