@@ -346,7 +346,12 @@ impl Checker<'_> {
     pub(super) fn add_variable(&mut self, typed: Typed, home: Home) -> VariableId {
         let id = VariableId(self.program.variables.len() as u32);
         self.program.variables.push(Variable { typed, home });
+        let errors = self.findings.errors;
         self.declare(typed.declared, Symbol::Variable(id), Span::at(typed.declared.at));
+        if self.findings.errors > errors {
+            // The name is taken, so either declaration may be the one that its uses mean.
+            self.program.variables[id.0 as usize].typed.ty = Type::Unknown;
+        }
         id
     }
 

@@ -159,6 +159,7 @@ impl Preprocessor<'_> {
                 self.report(rule, site, message);
             }
             None => {
+                self.frame.has_unknown_directive = true;
                 let guess = self.findings.guess(self.sources.slice(word.site), DIRECTIVES.iter().map(|known| known.0));
                 let message = format!("{} is not a directive", self.sources.quote(site));
                 self.report(&MALFORMED, site, message).suggest(guess.map(|guess| format!("#{guess}")));
@@ -192,7 +193,9 @@ impl Preprocessor<'_> {
     }
 
     fn no_conditional(&mut self, site: Site) -> Fault {
-        self.report(&UNBALANCED, site, format!("{} has no `#if` before it in this file", self.sources.quote(site)));
+        if !self.frame.has_unknown_directive {
+            self.report(&UNBALANCED, site, format!("{} has no `#if` before it in this file", self.sources.quote(site)));
+        }
         Fault::Line
     }
 

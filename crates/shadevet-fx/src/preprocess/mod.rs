@@ -49,6 +49,8 @@ struct Frame {
     /// The path as ReShade would have put it together, which is how it tells files apart.
     key: String,
     conditionals: Vec<Conditional>,
+    /// Whether it has a directive that may be a misspelt `#if`.
+    has_unknown_directive: bool,
 }
 
 struct Preprocessor<'a> {
@@ -105,7 +107,7 @@ impl Frame {
         let origin = sources.add_origin(Origin::File { included_at, renumberings: Vec::new() });
         let range = &sources.files[file].range;
         let lexer = Lexer::new(Site { start: range.start as u32, end: range.end as u32, origin });
-        Frame { lexer, file, key, conditionals: Vec::new() }
+        Frame { lexer, file, key, conditionals: Vec::new(), has_unknown_directive: false }
     }
 }
 

@@ -60,6 +60,7 @@ fn one_slip_gives_one_error() {
         ("float a;", "float a[;"),
         ("Sum(Pair pair)", "Sum(Pair pair"),
         ("Pair pair;", "Pear pair;"),
+        ("Pair pair;", "Pair pair, uv;"),
         ("const int taps", "const half taps"),
         ("taps = 2;", "taps = ;"),
         ("taps = 2;", "taps = 2"),

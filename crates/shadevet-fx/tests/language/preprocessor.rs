@@ -107,18 +107,19 @@ fn a_missing_standard_header_is_explained_and_ends_the_check() {
 
 #[test]
 fn every_faulty_directive_is_reported_once() {
-    let report =
-        check("#defnie A\n#if 1.5\n#error \"not taken\"\n#else\n#error \"nor this\"\n#endif\n#include <a>\n#endif");
+    let report = check(
+        "#endif\n#if 1.5\n#error \"not taken\"\n#else\n#error \"nor this\"\n#endif\n#include <a>\n#ifdfe A\n#endif",
+    );
     assert_eq!(
         findings(&report),
         [
-            "1 fx/malformed-directive",
+            "1 fx/unbalanced-conditional",
             "2 fx/directive-condition",
             "7 fx/malformed-directive",
-            "8 fx/unbalanced-conditional"
+            "8 fx/malformed-directive"
         ]
     );
-    assert_eq!(report.diagnostics[0].help.as_deref(), Some("did you mean `#define`?"));
+    assert_eq!(report.diagnostics[3].help.as_deref(), Some("did you mean `#ifdef`?"));
 }
 
 #[test]
