@@ -175,7 +175,10 @@ impl<'m> Inst<'m> {
 #[inline]
 pub(crate) fn string_words(words: &[u32]) -> Option<usize> {
     let has_zero_byte = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-    words.iter().position(has_zero_byte).map(|last| last + 1)
+    // Embedded sources are long, so whole runs are tested at once.
+    let is_unbroken = |run: &&[u32; 16]| !run.iter().fold(false, |found, word| found | has_zero_byte(word));
+    let skipped = 16 * words.as_chunks().0.iter().take_while(is_unbroken).count();
+    words[skipped..].iter().position(has_zero_byte).map(|last| skipped + last + 1)
 }
 
 pub(crate) fn opcode_name(opcode: u16) -> &'static str {

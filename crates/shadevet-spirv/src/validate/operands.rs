@@ -44,7 +44,23 @@ struct Cursor<'i, 'm> {
     word: usize,
     /// The flags of an id that need a closer look.
     notices: u16,
+    key_word: usize,
+    /// The first of the ids that end the tail so far.
+    ids_from: usize,
+    /// Whether the tail so far is numbers and then ids, laid out by its key word alone.
+    is_regular: bool,
 }
+
+/// A tail that has been read. A module repeats a few dozen, such as `Aligned n`, and each is interpreted once.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KnownTail {
+    /// The instruction's first word, and its key word.
+    key: (u32, u32),
+    ids_from: u16,
+    notices: u16,
+}
+
+pub(super) const KNOWN_TAILS: usize = 128;
 
 impl Cursor<'_, '_> {
     #[inline]
@@ -74,18 +90,61 @@ impl<'m> Walker<'_, 'm> {
         }
         let end = inst.len().min(plan.ids_end.into());
         for word in usize::from(plan.result_word) + 1..end {
-            self.use_id(inst, word, plan.notices);
+            if usize::from(plan.forward_from).wrapping_sub(1) < word {
+                self.use_any_id(inst, word, plan.notices);
+            } else {
+                self.use_id(inst, word, plan.notices);
+            }
         }
         if end == inst.len() && plan.tail_is_optional {
             return Ok(());
         }
-        self.tail(Cursor { inst, word: end, notices: plan.notices }, plan.tail)
+        self.tail(inst, plan, end)
     }
 
     #[inline(never)]
-    fn tail(&mut self, mut cursor: Cursor<'_, 'm>, operands: &[Operand]) -> Checked {
-        self.list(&mut cursor, operands)?;
-        cursor.expect_end()
+    fn tail(&mut self, inst: &Inst<'m>, plan: &Plan, start: usize) -> Checked {
+        let mut key = (inst.word(0), inst.word(plan.key_word.into()));
+        match inst.opcode {
+            op::Constant
+                if inst.len() == 4
+                    && self.is_sound
+                    && inst.result_type().width == 32
+                    && inst.result_type().is(class::NUMBER) =>
+            {
+                return Ok(());
+            }
+            op::Name if string_words(inst.words_from(2)) == Some(inst.len() - 2) => return Ok(()),
+            // A number means something only in its set, and those that the sets define are small.
+            op::ExtInst => {
+                key.1 = inst
+                    .extended()
+                    .filter(|&(_, number)| number <= 0xFFFF)
+                    .map_or(u32::MAX, |(set, number)| (set as u32) << 16 | number)
+            }
+            _ => {}
+        }
+        let slot = ((key.0 ^ key.1.wrapping_mul(0x0101_0101)).wrapping_mul(0x9E37_79B1) >> 25) as usize % KNOWN_TAILS;
+        let known = self.known_tails[slot];
+        if known.key == key {
+            (known.ids_from.into()..inst.len()).for_each(|word| self.use_id(inst, word, known.notices));
+            return Ok(());
+        }
+        let is_regular = key.1 != u32::MAX && inst.opcode != op::ExtInstWithForwardRefsKHR;
+        let mut cursor = Cursor {
+            inst,
+            word: start,
+            notices: plan.notices,
+            key_word: plan.key_word.into(),
+            ids_from: inst.len(),
+            is_regular,
+        };
+        self.list(&mut cursor, plan.tail)?;
+        cursor.expect_end()?;
+        if cursor.is_regular {
+            self.known_tails[slot] = KnownTail { key, ids_from: cursor.ids_from as u16, notices: cursor.notices };
+        }
+        Ok(())
     }
 
     /// This recurses as deep as the grammar nests, whatever the input.
@@ -109,10 +168,12 @@ impl<'m> Walker<'_, 'm> {
         cursor.word += 1;
         match operand.kind {
             Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics | Kind::PairIdRefIdRef => {
+                cursor.ids_from = cursor.ids_from.min(word);
                 self.use_id(inst, word, cursor.notices);
             }
-            Kind::LiteralInteger | Kind::LiteralFloat => {}
+            Kind::LiteralInteger | Kind::LiteralFloat => cursor.is_regular &= word < cursor.ids_from,
             Kind::LiteralString => {
+                cursor.is_regular = false;
                 let Some(words) = string_words(inst.words_from(word)) else {
                     return report!(
                         inst.spot(word),
@@ -132,6 +193,11 @@ impl<'m> Walker<'_, 'm> {
     fn compound_operand(&mut self, cursor: &mut Cursor<'_, 'm>, operand: &Operand, word: usize) -> Checked {
         let (inst, kind) = (cursor.inst, operand.kind);
         let value = inst.word(word);
+        cursor.is_regular &= word == cursor.key_word
+            && !matches!(
+                kind,
+                Kind::LiteralContextDependentNumber | Kind::PairLiteralIntegerIdRef | Kind::PairIdRefLiteralInteger
+            );
         match kind {
             Kind::LiteralContextDependentNumber => {
                 cursor.word = self.number(inst, word, inst.result_type(), class::NUMBER)?

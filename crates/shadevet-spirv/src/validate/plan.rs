@@ -1,6 +1,6 @@
 //! What the two passes need to know of each opcode, worked out at compile time from the grammar and the rule tables.
 
-use super::index::{Section, flag};
+use super::index::{Section, flag, is_recorded};
 use super::rules::{CHAPTERS, gives_logical_pointers, takes_logical_pointers};
 use super::signature::Row;
 use crate::grammar::{self, CORE, Instruction, Kind, NEVER, Operand, Quantifier, op};
@@ -24,7 +24,11 @@ pub(crate) struct Plan {
     pub(crate) result_word: u8,
     /// The first word that may name an id defined later; 0 for none.
     pub(crate) forward_from: u8,
+    /// The word of the tail's first operand that is not a plain number: it decides what follows.
+    pub(crate) key_word: u8,
     pub(crate) section: Section,
+    /// Whether the first pass notes it.
+    pub(crate) is_recorded: bool,
     /// Whether the tail can be left out.
     pub(crate) tail_is_optional: bool,
     /// Whether it needs a capability, an extension or a version.
@@ -35,8 +39,21 @@ const _: () = assert!(size_of::<Plan>() <= 48);
 
 #[inline]
 pub(crate) fn of(opcode: u16) -> &'static Plan {
-    &PLANS[grammar::row(opcode).min(CORE.len())]
+    CORE_PLANS.get(usize::from(opcode)).unwrap_or_else(|| &PLANS[grammar::row(opcode).min(CORE.len())])
 }
+
+/// The plans of the opcodes that no extension adds, by opcode, to spare the usual instruction a lookup.
+static CORE_PLANS: [Plan; op::PtrDiff as usize + 1] = {
+    let mut plans = [UNKNOWN; _];
+    let mut opcode = 0;
+    while opcode < plans.len() {
+        if grammar::row(opcode as u16) < CORE.len() {
+            plans[opcode] = PLANS[grammar::row(opcode as u16)];
+        }
+        opcode += 1;
+    }
+    plans
+};
 
 /// Parallel to the grammar's instructions, and then one for every unknown opcode.
 static PLANS: [Plan; CORE.len() + 1] = {
@@ -72,7 +89,9 @@ const UNKNOWN: Plan = Plan {
     result_flags: 0,
     result_word: 0,
     forward_from: 0,
+    key_word: 0,
     section: Section::Unknown,
+    is_recorded: false,
     tail_is_optional: true,
     is_gated: false,
 };
@@ -123,9 +142,20 @@ const fn plan(instruction: &'static Instruction) -> Plan {
         result_flags,
         result_word: result_word as u8,
         forward_from: forward_from(opcode),
+        key_word: key_word(ids_end, tail),
         section,
+        is_recorded: is_recorded(opcode, section),
         tail_is_optional: !matches!(tail, [Operand { quantifier: Quantifier::One, .. }, ..]),
         is_gated: requires.since != 0 || requires.until != NEVER || !requires.capabilities.is_empty(),
+    }
+}
+
+/// 0 if the tail has only plain numbers.
+const fn key_word(start: u16, tail: &[Operand]) -> u8 {
+    match tail {
+        [] => 0,
+        [Operand { kind: Kind::LiteralInteger, .. }, rest @ ..] => key_word(start.saturating_add(1), rest),
+        _ => start as u8,
     }
 }
 

@@ -157,14 +157,14 @@ impl Want {
         self.admits(ty) && self.inner.is_none_or(|inner| inner.admits_deeply(ty.element()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn fits<'m>(&self, ty: Ty<'m>, other: &impl Fn(u8) -> Ty<'m>) -> bool {
         self.fits_outside(ty, other)
             && (self.storage.is_empty() || self.storage.contains(&ty.storage))
             && self.inner.is_none_or(|inner| ty.is(class::UNTYPED_POINTER) || inner.fits_outside(ty.element(), other))
     }
 
-    #[inline]
+    #[inline(always)]
     fn fits_outside<'m>(&self, ty: Ty<'m>, other: &impl Fn(u8) -> Ty<'m>) -> bool {
         ty.traits & self.refused == 0
             && (self.ties == 0 || {
@@ -364,7 +364,7 @@ impl<N> Row<N> {
         Row { then: Some(check), ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(&self, inst: &Inst<'_>) -> Checked {
         if self.stages != stages::ALL {
             inst.only_in(self.stages);
@@ -378,7 +378,7 @@ impl<N> Row<N> {
         self.then.map_or(Ok(()), |check| check(inst))
     }
 
-    #[inline]
+    #[inline(never)]
     fn check_signature(&self, inst: &Inst<'_>, rule: &'static Rule) -> Checked {
         let (mut first, mut result) = (1, inst.m.type_at(0));
         if let Some(want) = &self.result {
@@ -426,7 +426,7 @@ impl<'m> Inst<'m> {
     }
 
     /// Checks that the operand at a word has exactly one type, which `role` names: "the pointee".
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect_exactly(&self, word: usize, wanted: Ty<'m>, role: &str, rule: &'static Rule) -> Checked {
         let found = if word == 1 && self.has_result_type() { self.result_type() } else { self.type_of(word) };
         if found == wanted { Ok(()) } else { self.wrong_type(word, found, wanted, role, rule).stop() }

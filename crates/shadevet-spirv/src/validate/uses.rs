@@ -55,6 +55,17 @@ impl<'m> Walker<'_, 'm> {
         }
     }
 
+    /// The same, where the id may be defined later.
+    #[inline]
+    pub(super) fn use_any_id(&mut self, inst: &Inst<'m>, word: usize, notices: u16) {
+        let def = inst.def(word);
+        // Names, annotations and modes stand outside functions, and may speak of any id.
+        let is_settled = self.cfg.dominates(def.block.get(), self.position) || self.position == 0;
+        if def.at == 0 || def.has(notices) || !is_settled {
+            self.use_unusual_id(inst, word, def, notices);
+        }
+    }
+
     #[inline]
     pub(super) fn use_result_type(&mut self, inst: &Inst<'m>, notices: u16) {
         let def = inst.def(1);

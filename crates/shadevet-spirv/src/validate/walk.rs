@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::cfg::Cfg;
-use super::index::{GLOBAL_BLOCK, Section, flag};
+use super::index::{GLOBAL_BLOCK, flag};
 use super::inst::Inst;
 use super::module::Module;
+use super::operands::{KNOWN_TAILS, KnownTail};
 use super::plan::{self, Plan};
 use super::rules;
 use super::usage::Usage;
@@ -21,12 +22,14 @@ pub(super) struct Walker<'w, 'm> {
     pub(super) is_sound: bool,
     /// The opcodes whose capabilities and versions have been checked.
     seen: [bool; CORE.len()],
+    pub(super) known_tails: [KnownTail; KNOWN_TAILS],
 }
 
 pub(super) fn walk<'m>(m: &'m Module<'m>, cfg: &mut Cfg, usage: &mut Usage) {
     cfg.reset(m);
     usage.reset();
-    let mut walker = Walker { m, cfg, usage, position: 0, is_sound: true, seen: [false; _] };
+    let mut walker =
+        Walker { m, cfg, usage, position: 0, is_sound: true, seen: [false; _], known_tails: [KnownTail::default(); _] };
     let mut at = HEADER_WORDS as u32;
     for (number, function) in m.index.functions.iter().enumerate().skip(1) {
         walker.instructions(at..function.words.start);
@@ -61,8 +64,8 @@ impl<'m> Walker<'_, 'm> {
     #[inline]
     fn instruction(&mut self, inst: &Inst<'m>) {
         let plan = plan::of(inst.opcode);
-        if plan.section != Section::Block {
-            self.follow_structure(inst);
+        if inst.opcode == op::Label {
+            self.follow_label(inst);
         }
         self.is_sound = true;
         if self.operands(inst, plan).is_err() {
@@ -78,10 +81,9 @@ impl<'m> Walker<'_, 'm> {
         }
     }
 
-    fn follow_structure(&mut self, inst: &Inst<'m>) {
+    fn follow_label(&mut self, inst: &Inst<'m>) {
         let block = self.m.current_block.get() + 1;
-        if inst.opcode == op::Label && self.m.index.blocks.get(block as usize).is_some_and(|next| next.label == inst.at)
-        {
+        if self.m.index.blocks.get(block as usize).is_some_and(|next| next.label == inst.at) {
             self.enter_block(block);
         }
     }

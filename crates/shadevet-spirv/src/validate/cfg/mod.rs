@@ -160,6 +160,7 @@ impl Cfg {
         self.spans[block as usize].len != 0
     }
 
+    #[inline(never)]
     pub(super) fn analyse(&mut self, m: &Module<'_>, function: &Function) {
         let (blocks, start) = (Blocks::of(m, function), function.blocks.start);
         let spans = start as usize + 1..function.blocks.end as usize;

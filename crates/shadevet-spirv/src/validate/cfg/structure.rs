@@ -122,6 +122,7 @@ struct Checker<'c, 'm> {
 }
 
 impl Structure {
+    #[inline(never)]
     pub(super) fn check(&mut self, blocks: Blocks<'_>, graph: &Graph, tree: &Dominators, roles: &[Role]) {
         let function = Construct {
             kind: Kind::Function,

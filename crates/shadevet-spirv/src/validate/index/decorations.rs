@@ -1,6 +1,6 @@
 //! Which decorations each id and each struct member has, with decoration groups applied.
 
-use super::{flag, refill};
+use super::{def_mut, flag, refill};
 use crate::grammar::{built_in, decoration, op};
 use crate::validate::findings::Spot;
 use crate::validate::inst::Inst;
@@ -172,6 +172,7 @@ impl Module<'_> {
     }
 }
 
+#[inline(never)]
 pub(super) fn collect(m: &mut Module<'_>) {
     let words = m.words;
     let index = &mut m.index;
@@ -226,7 +227,7 @@ fn apply_group(m: &mut Module<'_>, group: u32, target: u32, member: u32) {
 fn add(m: &mut Module<'_>, decoration: Decoration) {
     let (bit, index) = (bit(decoration.kind), &mut m.index);
     let slot = index.slot(decoration.target);
-    let (def, table) = (&mut index.defs[slot], &mut index.decorations);
+    let (def, table) = (def_mut(&mut index.defs, &mut index.sparse_defs, slot), &mut index.decorations);
     // RelaxedPrecision on a value is very common, and matters to no rule.
     if bit == 0 || def.at == 0 || decoration.kind == decoration::RelaxedPrecision && def.value_type != 0 {
         return;

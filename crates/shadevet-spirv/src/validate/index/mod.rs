@@ -14,7 +14,7 @@ use std::ops::Range;
 pub(crate) use calls::{CallGraph, EntryPoint, Reach};
 pub(crate) use decorations::{Decoration, DecorationTable, Decorations, WHOLE};
 pub(crate) use features::Features;
-pub(crate) use scan::RULES as FRAMING_RULES;
+pub(crate) use scan::{RULES as FRAMING_RULES, is_recorded};
 pub(crate) use sections::{RULES as LAYOUT_RULES, Section};
 
 use super::module::Module;
@@ -128,10 +128,10 @@ pub(crate) struct Function {
 /// Record 0 of each table is blank, and stands for "none".
 #[derive(Default)]
 pub(crate) struct Index {
+    /// Indexed by id, and never longer than the file could fill.
     defs: Vec<Def>,
-    /// Ids below this index `defs` directly. It is never more than the file could define.
-    dense_ids: u32,
-    /// Where in `defs` the other ids are.
+    /// The ids past those, and where each is.
+    sparse_defs: Vec<Def>,
     sparse_ids: HashMap<u32, u32>,
     pub(crate) types: Vec<Type>,
     pub(crate) blocks: Vec<Block>,
@@ -160,22 +160,28 @@ impl Index {
     /// The position of an id's record, for tables that run parallel to the ids; 0 if it has none.
     #[inline]
     pub(crate) fn slot(&self, id: u32) -> usize {
-        if id < self.dense_ids { id as usize } else { self.sparse_slot(id) }
+        if (id as usize) < self.defs.len() { id as usize } else { self.sparse_slot(id) }
     }
 
     #[cold]
     #[inline(never)]
     fn sparse_slot(&self, id: u32) -> usize {
-        self.sparse_ids.get(&id).map_or(0, |&slot| slot as usize)
+        self.sparse_ids.get(&id).map_or(0, |&index| self.defs.len() + index as usize)
     }
 
     pub(crate) fn slots(&self) -> usize {
-        self.defs.len()
+        self.defs.len() + self.sparse_defs.len()
     }
 
     #[inline]
     pub(crate) fn def(&self, id: u32) -> &Def {
-        &self.defs[self.slot(id)]
+        self.defs.get(id as usize).unwrap_or_else(|| self.sparse_def(id))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn sparse_def(&self, id: u32) -> &Def {
+        self.sparse_ids.get(&id).map_or(&self.defs[0], |&index| &self.sparse_defs[index as usize])
     }
 
     #[inline]
@@ -187,8 +193,9 @@ impl Index {
     fn reset(&mut self, bound: u32, words: usize) {
         // Compilers that strip code leave gaps, so allow for more ids than instructions.
         const SPARE_IDS: usize = 256;
-        self.dense_ids = (bound as usize).clamp(1, words + SPARE_IDS) as u32;
-        refill(&mut self.defs, self.dense_ids as usize, Def::default());
+        self.defs.clear();
+        self.defs.resize_with((bound as usize).clamp(1, words + SPARE_IDS), Def::default);
+        self.sparse_defs.clear();
         self.sparse_ids.clear();
         let nothing = class::NOTHING | class::width_bit(0) | class::count_bit(0);
         refill(&mut self.types, 1, Type { traits: nothing, ..Type::default() });
@@ -205,6 +212,12 @@ impl Index {
         self.scratch.get_mut().source_lines.clear();
         (self.local_variables, self.instructions) = (0, 0);
     }
+}
+
+#[inline]
+fn def_mut<'d>(dense: &'d mut [Def], sparse: &'d mut [Def], slot: usize) -> &'d mut Def {
+    let first_sparse = dense.len();
+    dense.get_mut(slot).unwrap_or_else(|| &mut sparse[slot - first_sparse])
 }
 
 /// Gives a buffer a new length and content, keeping its memory.

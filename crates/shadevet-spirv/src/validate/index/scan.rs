@@ -1,7 +1,7 @@
 //! The walk that frames instructions and records each definition.
 
 use super::sections::{Layout, Section};
-use super::{Def, GLOBAL_BLOCK, flag};
+use super::{Def, GLOBAL_BLOCK, def_mut, flag};
 use crate::finding::Id;
 use crate::grammar::{HEADER_WORDS, InstructionSet, op, storage_class};
 use crate::validate::module::Module;
@@ -30,6 +30,7 @@ shadevet_core::rules! {
     }
 }
 
+#[inline(never)]
 pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
     let words = m.words;
     let mut layout = Layout::default();
@@ -41,14 +42,13 @@ pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
             break;
         };
         let plan = plan::of(first as u16);
-        let is_plain = plan.section == Section::Block && layout.is_in_block();
-        if !is_plain {
+        if !layout.is_unchanged_by(plan.section) {
             layout.place(m, at as u32, inst, plan.section);
         }
         if plan.result_word != 0 {
             define(m, at as u32, inst, plan, layout.block, bound);
         }
-        if !is_plain {
+        if plan.is_recorded {
             record(m, at as u32, inst, layout.block);
         }
         at += len;
@@ -72,7 +72,7 @@ fn report_framing(m: &Module<'_>, at: usize, len: usize) {
 fn define(m: &mut Module<'_>, at: u32, inst: &[u32], plan: &Plan, block: u32, bound: u32) {
     let Some(&id) = inst.get(usize::from(plan.result_word)) else { return };
     let mut slot = id as usize;
-    if id == 0 || id >= m.index.dense_ids || m.index.defs[slot].at != 0 {
+    if id == 0 || m.index.defs.get(slot).is_none_or(|def| def.at != 0) {
         let Some(free) = unusual_slot(m, at, plan.result_word, id, bound) else { return };
         slot = free;
     }
@@ -106,11 +106,12 @@ fn define(m: &mut Module<'_>, at: u32, inst: &[u32], plan: &Plan, block: u32, bo
             _ => {}
         }
         // A misplaced declaration has been reported; its uses should not be.
-        if plan.section < Section::Declarations || plan.section == Section::Globals {
+        if plan.section.is_before_functions() {
             block = GLOBAL_BLOCK;
         }
     }
-    index.defs[slot] = Def { at, value_type, block: block.into(), detail, decorations: 0, opcode, flags: flags.into() };
+    *def_mut(&mut index.defs, &mut index.sparse_defs, slot) =
+        Def { at, value_type, block: block.into(), detail, decorations: 0, opcode, flags: flags.into() };
 }
 
 /// The slot for an id that is large, out of bounds or already defined.
@@ -130,10 +131,25 @@ fn unusual_slot(m: &mut Module<'_>, at: u32, word: u8, id: u32, bound: u32) -> O
         report!(spot, ID_BOUND, "the result id {id} is not less than the header's id bound, {bound}")
             .help("set the bound to one more than the largest id");
     }
-    let slot = m.index.defs.len();
-    m.index.defs.push(Def::default());
-    m.index.sparse_ids.insert(id, slot as u32);
-    Some(slot)
+    m.index.sparse_ids.insert(id, m.index.sparse_defs.len() as u32);
+    m.index.sparse_defs.push(Def::default());
+    Some(m.index.slots() - 1)
+}
+
+/// Whether `record` has anything to note of an instruction.
+pub(crate) const fn is_recorded(opcode: u16, section: Section) -> bool {
+    matches!(
+        section,
+        Section::Capabilities
+            | Section::Extensions
+            | Section::MemoryModel
+            | Section::EntryPoints
+            | Section::ExecutionModes
+            | Section::Annotations
+    ) || matches!(
+        opcode,
+        op::FunctionCall | op::SetMeshOutputsEXT | op::TypeForwardPointer | op::Variable | op::UntypedVariableKHR
+    )
 }
 
 /// Notes the instructions that later steps look up.

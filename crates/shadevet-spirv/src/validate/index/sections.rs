@@ -53,8 +53,7 @@ pub(crate) enum Section {
     Processes,
     Annotations,
     Globals,
-    Declarations,
-    Definitions,
+    Functions,
     Graphs,
     /// Anywhere in a block.
     Block,
@@ -119,6 +118,11 @@ impl Section {
             _ if is_terminator(opcode) => Self::Structure,
             _ => Self::Block,
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_before_functions(self) -> bool {
+        self as u8 <= Self::Globals as u8
     }
 
     fn contents(self) -> &'static str {
@@ -197,9 +201,16 @@ struct Here {
 }
 
 impl Layout {
+    /// Whether an instruction of a section is in place, and needs no more thought: most are.
     #[inline]
-    pub(super) fn is_in_block(&self) -> bool {
-        self.state == State::InBlock
+    pub(super) fn is_unchanged_by(&self, section: Section) -> bool {
+        match self.state {
+            State::InBlock => section == Section::Block,
+            State::Outside => {
+                section == self.section && matches!(section, Section::Names | Section::Annotations | Section::Globals)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn place(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32], section: Section) {
@@ -356,7 +367,7 @@ impl Layout {
         let is_first_block = m.index.functions.last().is_some_and(|function| function.blocks.start + 1 == self.block);
         if self.prologue_end == here.at && is_first_block == of_first_block {
             self.prologue_end = here.end;
-        } else if self.is_in_block() {
+        } else if self.state == State::InBlock {
             self.misplaced(m, here, &BLOCK_ORDER, fault);
         }
     }
@@ -449,7 +460,7 @@ impl Layout {
     }
 
     fn open_function(&mut self, m: &mut Module<'_>, here: Here) {
-        self.enter(m, here, Section::Definitions);
+        self.enter(m, here, Section::Functions);
         self.open_block(m, Block::default());
         let calls = m.index.calls.call_count();
         let (words, blocks) = (here.at..here.at, self.block..self.block);

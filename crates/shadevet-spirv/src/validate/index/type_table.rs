@@ -38,6 +38,7 @@ const fn leaf(opcode: u16) -> (u64, u32) {
     }
 }
 
+#[inline(never)]
 pub(super) fn fill(m: &mut Module<'_>) {
     let mut value_flags = 0;
     // Pointers first, as far as they go without their pointee: a struct may hold one that is declared after it.
@@ -58,7 +59,7 @@ pub(super) fn fill(m: &mut Module<'_>) {
         m.index.types[index] = ty;
     }
     if value_flags != 0 {
-        for def in &mut m.index.defs {
+        for def in m.index.defs.iter_mut().chain(&mut m.index.sparse_defs) {
             *def.flags.get_mut() |= m.index.types[def.value_type as usize].value_flags;
         }
     }

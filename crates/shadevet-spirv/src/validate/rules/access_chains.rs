@@ -134,7 +134,7 @@ fn untyped(inst: &Inst<'_>) -> Checked {
 }
 
 /// Checks the base and the indexes, and gives the type that they lead to.
-#[inline]
+#[inline(always)]
 fn follow<'m>(inst: &Inst<'m>, result: Ty<'m>, base: Ty<'m>, mut ty: Ty<'m>) -> Checked<Ty<'m>> {
     let (m, (base_word, first)) = (inst.m, inst.chain_words().unwrap_or((3, 4)));
     ensure!(

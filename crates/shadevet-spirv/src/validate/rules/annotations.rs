@@ -169,7 +169,8 @@ fn member(inst: &Inst<'_>, word: usize, rule: &'static shadevet_core::Rule) -> C
 fn decorate(inst: &Inst<'_>) -> Checked {
     let (m, decoration) = (inst.m, inst.word(2));
     match decoration {
-        RelaxedPrecision | NoContraction | FuncParamAttr | Alignment | LinkageAttributes => return Ok(()),
+        RelaxedPrecision | NoContraction | FuncParamAttr | Alignment | LinkageAttributes | NoSignedWrap
+        | NoUnsignedWrap => return Ok(()),
         GLSLShared | GLSLPacked => check!(
             !m.is_vulkan(),
             inst.spot(2),

@@ -287,7 +287,26 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
             .iter()
             .for_each(|decoration| Applied { m, decoration }.check_against_fast_math_default(&users));
     }
-    for decoration in m.index.decorations.all() {
+    // The commonest decorations have no rule of their own, so there is nothing to do unless they clash.
+    let is_idle = |found: &Decoration| {
+        let is_plain = matches!(
+            found.kind,
+            Alignment
+                | FuncParamAttr
+                | LinkageAttributes
+                | DescriptorSet
+                | Binding
+                | MatrixStride
+                | ColMajor
+                | SpecId
+                | BuiltIn
+                | NoContraction
+                | Constant
+        );
+        !found.is_repeat
+            && (is_plain || matches!(found.kind, Offset | ArrayStride) && !m.has(capability::DescriptorHeapEXT))
+    };
+    for decoration in m.index.decorations.all().iter().filter(|found| !is_idle(found)) {
         let _ = Applied { m, decoration }.check();
     }
     for variable in Variable::globals(m).filter(|_| m.is_vulkan()) {

@@ -73,14 +73,16 @@ fn not_volatile(inst: &Inst<'_>, word: usize) -> Checked {
 
 impl<'m> Inst<'m> {
     /// The type of the pointer at a word, which memory is about to be accessed through.
-    #[inline]
+    #[inline(always)]
     pub(super) fn accessed_pointer(&self, word: usize) -> Checked<Ty<'m>> {
         let def = self.def(word);
         let pointer = self.m.type_at(def.value_type);
         if !pointer.is(class::POINTER) {
             return self.mismatch(word, pointer, &POINTER, &POINTER_OPERAND).stop();
         }
-        if !matches!(def.opcode, op::AccessChain | op::Variable) {
+        if self.m.addressing_model() == crate::grammar::addressing_model::Logical
+            && !matches!(def.opcode, op::AccessChain | op::Variable)
+        {
             super::pointers::check_accessed_origin(self, word)?;
         }
         Ok(pointer)
@@ -289,7 +291,7 @@ pub(super) fn operand_words(mask: u32) -> usize {
 }
 
 /// Checks the memory operands at a word, which may be absent, for an access to `accessed` through `pointer`.
-#[inline]
+#[inline(always)]
 pub(super) fn operands(inst: &Inst<'_>, word: usize, usage: Use, pointer: Ty<'_>, accessed: Ty<'_>) -> Checked {
     let mask = inst.word(word);
     let is_plain = mask == 0 || mask == Aligned && inst.word(word + 1).is_power_of_two();

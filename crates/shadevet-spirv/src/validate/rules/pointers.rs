@@ -150,16 +150,12 @@ pub(crate) fn check_pointer_result(inst: &Inst<'_>) {
     }
 }
 
-/// Checks where a pointer that is accessed comes from. No option relaxes this.
+/// Checks where a pointer that is accessed comes from, under the `Logical` addressing model. No option relaxes this.
 pub(super) fn check_accessed_origin(inst: &Inst<'_>, word: usize) -> Checked {
     let (m, origin) = (inst.m, inst.def(word).opcode);
     let is_variable = gives_variable_pointers(origin) && m.has(capability::VariablePointersStorageBuffer);
     let is_logical = gives_logical_pointers(origin) && origin != op::Undef;
-    if m.addressing_model() == addressing_model::Logical
-        && !is_logical
-        && !is_variable
-        && m.findings.is_new(&LOGICAL_POINTER, inst.def(word).at)
-    {
+    if !is_logical && !is_variable && m.findings.is_new(&LOGICAL_POINTER, inst.def(word).at) {
         let draft = report!(
             inst.spot(word),
             LOGICAL_POINTER,

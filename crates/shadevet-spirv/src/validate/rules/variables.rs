@@ -75,7 +75,7 @@ pub(super) struct Variable<'m> {
 }
 
 impl<'m> Variable<'m> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(inst: Inst<'m>) -> Self {
         let data = if inst.opcode == op::Variable { inst.result_type().pointee() } else { inst.ty(4) };
         Variable { inst, id: inst.id(2), storage: inst.word(3), data }
