@@ -2,6 +2,7 @@
 
 mod grammar;
 mod rules;
+mod vuids;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -10,14 +11,16 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "usage:
   cargo xtask grammar DIR   the SPIR-V tables, from Khronos' *.grammar.json and spir-v.xml in DIR
-  cargo xtask rules         the rule reference in docs/rules";
+  cargo xtask rules         the rule reference in docs/rules, and then the table of VUIDs
+  cargo xtask vuids         only the table of VUIDs, docs/vuids.md, from the rule reference";
 
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let result = match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["grammar", folder] => grammar::generate(Path::new(folder), &root),
-        ["rules"] => rules::generate(&root),
+        ["rules"] => rules::generate(&root).and_then(|()| vuids::generate(&root)),
+        ["vuids"] => vuids::generate(&root),
         _ => Err(USAGE.into()),
     };
     result.map_or_else(

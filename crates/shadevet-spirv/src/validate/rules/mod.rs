@@ -32,6 +32,7 @@ mod ray_tracing;
 mod requirements;
 mod restricted;
 mod small_types;
+mod strict;
 mod synchronization;
 mod tensor_addressing;
 mod tensors;
@@ -119,6 +120,13 @@ pub(super) const CHAPTERS: &[Chapter] = &[
     chapter(extended::opencl::RULES, &[]),
     chapter(extended::debug_info::RULES, &[]),
     chapter(extended::reflection::RULES, &[]),
+    chapter(strict::universal::RULES, &[]),
+    chapter(strict::instructions::RULES, strict::instructions::ROWS),
+    chapter(strict::opencl::RULES, &[]),
+    chapter(strict::descriptors::RULES, &[]),
+    chapter(strict::built_in_access::RULES, &[]),
+    chapter(strict::mesh::RULES, &[]),
+    chapter(strict::view_index::RULES, &[]),
 ];
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
@@ -130,6 +138,7 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Rule> {
 pub(crate) struct Scratch {
     numbers: Vec<u32>,
     stack: Vec<u32>,
+    pending: Vec<u32>,
     pairs: Vec<(u32, u32)>,
     keys: Vec<(u64, usize)>,
     seen: HashSet<(u32, u32)>,
@@ -168,4 +177,5 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage, scratch: &mut Scra
     built_ins::check_module(m, usage);
     variable_pointers::check_module(m, scratch);
     graphs::check_module(m);
+    strict::check_module(m, scratch);
 }
