@@ -121,6 +121,7 @@ pub(super) const CHAPTERS: &[Chapter] = &[
     chapter(extended::debug_info::RULES, &[]),
     chapter(extended::reflection::RULES, &[]),
     chapter(strict::universal::RULES, &[]),
+    chapter(strict::decorations::RULES, &[]),
     chapter(strict::instructions::RULES, strict::instructions::ROWS),
     chapter(strict::opencl::RULES, &[]),
     chapter(strict::descriptors::RULES, &[]),

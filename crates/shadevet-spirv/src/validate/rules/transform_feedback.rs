@@ -147,7 +147,7 @@ impl Captures {
 
 pub(super) fn check(interface: &Interface<'_>, captures: &mut Captures) {
     let m = interface.inst.m;
-    if !m.is_strict() || !m.has(crate::grammar::capability::TransformFeedback) {
+    if !m.is_strict() || !(m.index.decorations.uses(Offset) || m.index.decorations.uses(XfbBuffer)) {
         return;
     }
     captures.all.clear();

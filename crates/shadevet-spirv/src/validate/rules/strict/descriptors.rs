@@ -107,9 +107,11 @@ fn check_indexing(m: &Module<'_>, slots: &mut Vec<u32>) {
                 None => return,
             },
         };
-        for chain in accessed.map(|word| m.inst(marks.of(inst.word(word)))) {
+        for word in accessed {
+            let at = marks.of(inst.word(word));
             // One capability mends every access to the array, so it is told once.
-            if chain.exists()
+            if at != 0
+                && let chain = m.inst(at)
                 && m.findings.is_new(&DYNAMIC_INDEXING, chain.word(3))
                 && let Some((word, (capability, vuid, kind))) = dynamic_index(&chain)
             {

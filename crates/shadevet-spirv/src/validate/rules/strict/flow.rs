@@ -19,11 +19,13 @@ impl<'m> Marks<'m> {
         Marks { m, slots }
     }
 
+    #[inline]
     pub(super) fn of(&self, id: u32) -> u32 {
         self.slots[self.m.index.slot(id)]
     }
 
     /// Ids that are not defined stay unmarked.
+    #[inline]
     pub(super) fn set(&mut self, id: u32, mark: u32) {
         if self.m.def(id).at != 0 {
             self.slots[self.m.index.slot(id)] = mark;
@@ -67,10 +69,21 @@ impl<'m> Marks<'m> {
 }
 
 /// The instructions inside functions.
+#[inline]
 pub(super) fn code<'m>(m: &'m Module<'m>) -> impl Iterator<Item = (&'m Function, Inst<'m>)> {
-    let sound = m.index.functions.iter().filter(|function| !function.is_malformed);
-    sound
-        .flat_map(|function| m.instructions(function.words.start, function.words.end).map(move |inst| (function, inst)))
+    let mut functions = m.index.functions.iter().filter(|function| !function.is_malformed);
+    let (mut function, mut at, mut rest) = (&m.index.functions[0], 0, &m.words[..0]);
+    std::iter::from_fn(move || {
+        while rest.is_empty() {
+            function = functions.next()?;
+            (at, rest) =
+                (function.words.start, m.words.get(function.words.start as usize..function.words.end as usize)?);
+        }
+        let (words, next) = rest.split_at_checked((rest[0] as usize >> 16).max(1))?;
+        let inst = Inst::new(m, words, at);
+        (at, rest) = (at + words.len() as u32, next);
+        Some((function, inst))
+    })
 }
 
 /// The `OpFunctionParameter`s that follow an `OpFunction`.
@@ -90,6 +103,7 @@ pub(super) struct Step<'m> {
 
 impl<'m> Inst<'m> {
     /// Whether it is an access chain whose base is a typed pointer, at word 3, with indexes right after it.
+    #[inline]
     pub(super) fn is_plain_chain(&self) -> bool {
         matches!(self.opcode, op::AccessChain | op::InBoundsAccessChain)
     }
@@ -113,6 +127,7 @@ impl<'m> Inst<'m> {
     }
 
     /// The word of an atomic instruction's pointer.
+    #[inline]
     pub(super) fn atomic_pointer_word(&self) -> Option<usize> {
         match self.opcode {
             op::AtomicStore | op::AtomicFlagClear => Some(1),
@@ -135,6 +150,7 @@ impl<'m> Inst<'m> {
     }
 
     /// Whether it samples, reads or writes the image at word 3, or at word 1 if it has no result.
+    #[inline]
     pub(super) fn accesses_texels(&self) -> bool {
         matches!(
             self.opcode,

@@ -1,7 +1,7 @@
 //! Instructions whose operands `spirv-val` does not look at.
 
 use super::flow::code;
-use crate::grammar::{Kind, op, scope, storage_class};
+use crate::grammar::{HEADER_WORDS, Kind, op, scope, storage_class};
 use crate::validate::findings::Checked;
 use crate::validate::inst::Inst;
 use crate::validate::module::Module;
@@ -21,7 +21,8 @@ shadevet_core::rules! {
     }
     Warning EXTENDED_GROUP = "spirv/extended-group-operand" {
         "The group instructions of extensions take and give the types that their names say. A vote is on a Boolean, a \
-         ballot is four 32-bit integers, and a value that is moved or reduced keeps its type."
+         ballot is four 32-bit integers, a value that is moved or reduced keeps its type, and an invocation is \
+         named by integers."
         spec: "SPV_KHR_shader_ballot, SPV_KHR_subgroup_vote, SPV_KHR_quad_control, SPV_KHR_uniform_group_instructions, \
                SPV_AMD_shader_ballot",
         wrong: "OpCapability SubgroupVoteKHR\nOpExtension \"SPV_KHR_subgroup_vote\"\n%x = OpSubgroupAllKHR %bool %uint_1",
@@ -35,6 +36,13 @@ shadevet_core::rules! {
         options: "--target-env opencl2.0",
         wrong: "OpCapability Groups\n%x = OpGroupAll %bool %uint_1 %true",
         right: "OpCapability Groups\n%x = OpGroupAll %bool %uint_2 %true",
+    }
+    Warning LITERAL_SAMPLER = "spirv/literal-sampler" {
+        "A constant sampler's `Param` is 1 for normalized coordinates, and otherwise 0."
+        spec: "SPIR-V, OpConstantSampler",
+        options: "--target-env opencl2.0",
+        wrong: "OpCapability ImageBasic\nOpCapability LiteralSampler\n%s = OpConstantSampler %sampler None 2 Nearest",
+        right: "OpCapability ImageBasic\nOpCapability LiteralSampler\n%s = OpConstantSampler %sampler None 1 Nearest",
     }
     Warning POINTER_QUERY = "spirv/pointer-query" {
         "OpSizeOf takes a pointer, and OpGenericPtrMemSemantics a generic one. Both give a 32-bit integer."
@@ -143,7 +151,7 @@ fn invoked<const WORD: usize>(inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
-pub(super) fn check_group_scopes(m: &Module<'_>) {
+pub(super) fn check_collectives(m: &Module<'_>) {
     const GROUPS: &[u32] = &[scope::Workgroup, scope::Subgroup];
     for (_, inst) in code(m) {
         let (word, allowed): (usize, &[u32]) = match inst.opcode {
@@ -157,7 +165,15 @@ pub(super) fn check_group_scopes(m: &Module<'_>) {
             | op::GroupIMulKHR..=op::GroupLogicalXorKHR => (3, GROUPS),
             _ => continue,
         };
-        if let Some(found) = m.constant32(inst.word(word)).filter(|found| !allowed.contains(found)) {
+        let is_sound = |word: usize| !inst.type_of(word).is_unsound();
+        if is_sound(word) {
+            _ = inst.expect(word, &INT32, &GROUP_SCOPE);
+        }
+        if inst.opcode == op::GroupBroadcast && is_sound(5) {
+            _ = inst.expect(5, &INTS.counts(&[1, 2, 3]), &EXTENDED_GROUP);
+        }
+        let is_limited = m.is_opencl() || m.is_vulkan();
+        if let Some(found) = m.constant32(inst.word(word)).filter(|found| is_limited && !allowed.contains(found)) {
             let (name, found, allowed) = (inst.name(), Kind::Scope.name_of(found), Kind::Scope.any_of(allowed));
             report!(
                 inst.spot(word),
@@ -165,5 +181,18 @@ pub(super) fn check_group_scopes(m: &Module<'_>) {
                 "the execution scope of {name} is {found}, but must be {allowed}"
             );
         }
+    }
+}
+
+pub(super) fn check_literal_samplers(m: &Module<'_>) {
+    let end = m.index.functions.get(1).map_or(m.index.end, |first| first.words.start);
+    for sampler in m.instructions(HEADER_WORDS as u32, end).filter(|inst| inst.opcode == op::ConstantSampler) {
+        check!(
+            sampler.word(4) <= 1,
+            sampler.spot(4),
+            LITERAL_SAMPLER,
+            "`Param` is {}, but must be 0 or 1",
+            sampler.word(4)
+        );
     }
 }

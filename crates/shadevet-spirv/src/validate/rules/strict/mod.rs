@@ -4,6 +4,7 @@
 //! values at run time, it speaks only when the module alone proves the fault.
 
 pub(super) mod built_in_access;
+pub(super) mod decorations;
 pub(super) mod descriptors;
 mod flow;
 pub(super) mod instructions;
@@ -21,11 +22,15 @@ pub(super) fn check_module(m: &Module<'_>, scratch: &mut Scratch) {
         return;
     }
     universal::check(m, &mut scratch.numbers);
+    decorations::check(m);
+    if m.has(capability::LiteralSampler) {
+        instructions::check_literal_samplers(m);
+    }
     if m.is_opencl() {
         opencl::check(m);
     }
-    if m.is_opencl() || m.is_vulkan() && m.has(capability::Groups) {
-        instructions::check_group_scopes(m);
+    if m.is_opencl() || m.has(capability::Groups) {
+        instructions::check_collectives(m);
     }
     if m.has(capability::MeshShadingEXT) {
         mesh::check(m, scratch);

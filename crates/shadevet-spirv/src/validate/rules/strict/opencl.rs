@@ -2,12 +2,13 @@
 
 use super::super::variables::Variable;
 use super::flow::{code, parameters};
+use crate::grammar::access_qualifier::{ReadOnly, WriteOnly};
 use crate::grammar::built_in::*;
 use crate::grammar::storage_class::{CrossWorkgroup, Function, Input, StorageBuffer, UniformConstant, Workgroup};
 use crate::grammar::{Kind, decoration, dim, function_parameter_attribute, image_format, memory_semantics, op, scope};
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::module::Module;
-use crate::validate::signature::{INT, INT32, Want, ivec, want};
+use crate::validate::signature::{INT, INT32, NUMBERS, Want, ivec, want};
 use crate::validate::stages::KERNEL;
 use crate::validate::types::{class, holds};
 
@@ -30,7 +31,9 @@ shadevet_core::rules! {
         right: "OpCapability Int64\nOpDecorate %v BuiltIn GlobalInvocationId\n%v = OpVariable %_ptr_Input_v3ulong Input",
     }
     Warning KERNEL_IMAGE = "spirv/kernel-image" {
-        "An OpenCL image is 1D, 2D, 3D or a buffer, and its format is Unknown. Only a 2D image can be a depth image."
+        "An OpenCL image is 1D, 2D, 3D or a buffer, and its format is Unknown. Only a 2D image can be a depth image. \
+         An image is read and written as its access qualifier allows, at 32-bit coordinates of 1, 2 or 4 components, in \
+         texels of four components, or of one for a depth image."
         spec: "OpenCL SPIR-V Environment, Image-Related Data Types and Validation Rules",
         options: "--target-env opencl2.0",
         wrong: "OpCapability ImageBasic\n%T = OpTypeImage %void 3D 1 0 0 0 Unknown ReadOnly",
@@ -126,6 +129,40 @@ fn check_image(image: &Inst<'_>) {
     demand(format == image_format::Unknown, 8, "an image's format must be Unknown");
 }
 
+/// Checks a read or a write of the image at a word.
+fn check_image_access(inst: &Inst<'_>, word: usize) {
+    let (operand, is_write) = (inst.type_of(word), inst.opcode == op::ImageWrite);
+    let image = if operand.is(class::SAMPLED_IMAGE) { operand.element() } else { operand };
+    let (texel_word, texel) = if is_write { (3, inst.type_of(3)) } else { (1, inst.result_type()) };
+    if !image.is(class::IMAGE) || [image, texel, inst.type_of(word + 1)].iter().any(|ty| ty.is_unsound()) {
+        return;
+    }
+    let (declared, refused) = (image.inst(), if is_write { ReadOnly } else { WriteOnly });
+    check!(
+        !declared.has(9) || declared.word(9) != refused,
+        inst.spot(word),
+        KERNEL_IMAGE,
+        "{} uses an image that is {}",
+        inst.name(),
+        Kind::AccessQualifier.name_of(refused)
+    );
+    let count = match (declared.word(3), declared.word(5) != 0) {
+        (dim::_1D | dim::Buffer, false) => 1,
+        (dim::_1D, true) | (dim::_2D, false) => 2,
+        _ => 4,
+    };
+    // Too few coordinates, and a result of the wrong size, are errors.
+    if inst.type_of(word + 1).count >= count.min(3) {
+        _ = inst.expect(word + 1, &NUMBERS.bits(32).count(count), &KERNEL_IMAGE);
+    }
+    let wanted = match (is_write, declared.word(4)) {
+        (false, _) => NUMBERS,
+        (true, 1) => want(class::NUMBER),
+        (true, _) => want(class::NUMBER_VECTOR).count(4),
+    };
+    _ = inst.expect_type(texel_word, texel, &wanted.widths(&[16, 32]), &KERNEL_IMAGE);
+}
+
 /// Checks the memory scope at a word, and the semantics after it.
 fn check_ordering(inst: &Inst<'_>, word: usize, is_atomic: bool) {
     use memory_semantics::{Acquire, AcquireRelease, Release, SequentiallyConsistent};
@@ -193,6 +230,8 @@ pub(super) fn check(m: &Module<'_>) {
         match (inst.opcode, inst.atomic_pointer_word()) {
             (op::ControlBarrier, _) => check_ordering(&inst, 2, false),
             (op::MemoryBarrier, _) => check_ordering(&inst, 1, false),
+            (op::ImageWrite, _) => check_image_access(&inst, 1),
+            (op::ImageRead | op::ImageSampleExplicitLod, _) => check_image_access(&inst, 3),
             (_, Some(word)) => check_atomic(&inst, word),
             _ => {}
         }

@@ -116,23 +116,21 @@ fn check_nested_interpolation(m: &Module<'_>, slots: &mut Vec<u32>) {
     if !KINDS.iter().any(|&kind| table.uses(kind)) || on_members.peek().is_none() {
         return;
     }
-    // A struct is marked with the offset of such a decoration on a member, at any depth.
+    // A struct is marked with the offset of such a decoration at any depth, above a bit for whether it is nested.
+    const NESTED: u32 = 1;
     let mut marks = Marks::new(m, slots);
-    on_members.for_each(|found| marks.set(found.target, found.at));
-    let nested =
-        |marks: &Marks<'_>, id: u32| m.ty(id).members().map(|member| marks.of(member.without_arrays().id)).max();
+    on_members.for_each(|found| marks.set(found.target, found.at << 1));
     for ty in m.index.types.iter().filter(|ty| ty.opcode == op::TypeStruct) {
-        marks.set(ty.id, marks.of(ty.id).max(nested(&marks, ty.id).unwrap_or(0)));
+        let mut inner = m.ty(ty.id).members().map(|member| marks.of(member.without_arrays().id));
+        if let Some(mark) = inner.find(|&mark| mark != 0) {
+            marks.set(ty.id, mark | NESTED);
+        }
     }
-    // From here on, only the structs of inputs and outputs are asked about, each once.
     for variable in Variable::globals(m).filter(|found| matches!(found.storage, Input | Output)) {
-        let outer = variable.data.without_arrays().id;
-        if marks.of(outer) != 0
-            && m.findings.is_new(&NESTED_INTERPOLATION, outer)
-            && let Some(decoration) = nested(&marks, outer).map(|at| m.inst(at)).filter(Inst::exists)
-        {
+        let mark = marks.of(variable.data.without_arrays().id);
+        if mark & NESTED != 0 && m.findings.is_new(&NESTED_INTERPOLATION, mark) {
             report!(
-                decoration.spot(0),
+                m.inst(mark >> 1).spot(0),
                 NESTED_INTERPOLATION,
                 "this member is nested inside {}, but only its outermost members may say how they are interpolated",
                 variable.id
@@ -147,6 +145,7 @@ fn check_image_operand(inst: &Inst<'_>, word: usize, label: u32) {
     let def = inst.def(word);
     if def.opcode == op::Load
         && def.at < label
+        && !inst.m.options.before_hlsl_legalization
         && inst.type_of(word).is(class::IMAGE | class::SAMPLER | class::SAMPLED_IMAGE)
         && inst.m.findings.is_new(&DISTANT_LOAD, def.at)
     {
