@@ -89,12 +89,13 @@ impl<'m> Walker<'_, 'm> {
             self.use_result_type(inst, plan.type_notices);
         }
         let end = inst.len().min(plan.ids_end.into());
-        for word in usize::from(plan.result_word) + 1..end {
-            if usize::from(plan.forward_from).wrapping_sub(1) < word {
-                self.use_any_id(inst, word, plan.notices);
-            } else {
-                self.use_id(inst, word, plan.notices);
-            }
+        let first = usize::from(plan.result_word) + 1;
+        if plan.forward_from == 0 {
+            self.use_ids(inst, first..end, plan.notices);
+        } else {
+            let forward_from = end.min(plan.forward_from.into()).max(first);
+            self.use_ids(inst, first..forward_from, plan.notices);
+            (forward_from..end).for_each(|word| self.use_any_id(inst, word, plan.notices));
         }
         if end == inst.len() && plan.tail_is_optional {
             return Ok(());
@@ -127,7 +128,7 @@ impl<'m> Walker<'_, 'm> {
         let slot = ((key.0 ^ key.1.wrapping_mul(0x0101_0101)).wrapping_mul(0x9E37_79B1) >> 25) as usize % KNOWN_TAILS;
         let known = self.known_tails[slot];
         if known.key == key {
-            (known.ids_from.into()..inst.len()).for_each(|word| self.use_id(inst, word, known.notices));
+            self.use_ids(inst, known.ids_from.into()..inst.len(), known.notices);
             return Ok(());
         }
         let is_regular = key.1 != u32::MAX && inst.opcode != op::ExtInstWithForwardRefsKHR;

@@ -1,6 +1,8 @@
 //! What every use of an id must meet: the id is defined, in time, where the use can see it, and is the right kind of
 //! thing. The usual case takes three comparisons; a flag or a block that is out of sight sends the rest here.
 
+use std::ops::Range;
+
 use super::index::{Def, HIDDEN_BLOCK, Section, flag};
 use super::inst::Inst;
 use super::plan;
@@ -49,13 +51,21 @@ impl<'m> Walker<'_, 'm> {
 
     #[inline]
     pub(super) fn use_id(&mut self, inst: &Inst<'m>, word: usize, notices: u16) {
-        let def = inst.def(word);
-        if def.has(notices) || !self.is_earlier_and_visible(def, inst) {
-            self.use_unusual_id(inst, word, def, notices);
+        self.use_ids(inst, word..word + 1, notices);
+    }
+
+    #[inline(always)]
+    pub(super) fn use_ids(&mut self, inst: &Inst<'m>, words: Range<usize>, notices: u16) {
+        let m = self.m;
+        for (word, &id) in (words.start..).zip(inst.words.get(words).unwrap_or_default()) {
+            let def = m.def(id);
+            if def.has(notices) || !self.is_earlier_and_visible(def, inst) {
+                self.use_unusual_id(inst, word, def, notices);
+            }
         }
     }
 
-    /// The same, where the id may be defined later.
+    /// Where the id may be defined later.
     #[inline]
     pub(super) fn use_any_id(&mut self, inst: &Inst<'m>, word: usize, notices: u16) {
         let def = inst.def(word);

@@ -93,8 +93,8 @@ impl<'m> Walker<'_, 'm> {
     fn spoil_declaration(&self, inst: &Inst<'m>, plan: &Plan) {
         let def = inst.def(plan.result_word.into());
         let is_declaration = def.has(flag::TYPE) || matches!(inst.opcode, op::Function | op::ExtInstImport);
-        if plan.result_word != 0 && def.at == inst.at && (is_declaration || inst.opcode == op::Constant) {
-            def.mark(flag::BROKEN);
+        if plan.result_word != 0 && def.at == inst.at {
+            def.mark(if is_declaration || inst.opcode == op::Constant { flag::BROKEN } else { flag::SUSPECT });
         }
     }
 }

@@ -30,14 +30,14 @@ struct Node {
 #[derive(Clone, Copy)]
 struct Vertex {
     block: u32,
-    parent: u32,
+    /// Its parent in the search, until a path through it is compressed.
     ancestor: u32,
     semidominator: u32,
     /// The vertex of least semidominator on the compressed path to `ancestor`.
     least: u32,
+    /// While it waits in its semidominator's bucket, the next vertex there.
     dominator: u32,
     bucket: u32,
-    next_in_bucket: u32,
 }
 
 #[derive(Default)]
@@ -113,26 +113,24 @@ impl Dominators {
         self.nodes[block as usize].preorder = number;
         self.vertices.push(Vertex {
             block,
-            parent,
             ancestor: parent,
             semidominator: number,
             least: number,
             dominator: parent,
             bucket: NONE,
-            next_in_bucket: NONE,
         });
         self.stack.push((block, 0));
     }
 
     fn find_dominators(&mut self, graph: &Graph, structural: bool) {
         for current in (1..self.vertices.len() as u32).rev() {
-            let Vertex { block, parent, mut bucket, .. } = self.vertices[current as usize];
+            let Vertex { block, ancestor: parent, mut bucket, .. } = self.vertices[current as usize];
             // Those whose semidominator this is: every vertex after it has now been linked.
             while bucket != NONE {
                 let least = self.least_on_path(bucket, current);
                 let is_lower = self.vertices[least as usize].semidominator < current;
-                self.vertices[bucket as usize].dominator = if is_lower { least } else { current };
-                bucket = self.vertices[bucket as usize].next_in_bucket;
+                let dominator = if is_lower { least } else { current };
+                bucket = std::mem::replace(&mut self.vertices[bucket as usize].dominator, dominator);
             }
             let mut semidominator = parent;
             for edge in graph.incoming(block).filter(|edge| structural || edge.is_branch) {
@@ -146,9 +144,9 @@ impl Dominators {
             }
             self.vertices[current as usize].semidominator = semidominator;
             self.vertices[current as usize].dominator = semidominator;
-            if semidominator != parent {
+            if semidominator != parent && semidominator != 0 {
                 let next = std::mem::replace(&mut self.vertices[semidominator as usize].bucket, current);
-                self.vertices[current as usize].next_in_bucket = next;
+                self.vertices[current as usize].dominator = next;
             }
         }
         for current in 1..self.vertices.len() {

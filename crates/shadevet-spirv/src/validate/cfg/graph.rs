@@ -48,6 +48,11 @@ impl Graph {
         self.ends.push(self.edges.len() as u32);
     }
 
+    /// Whether there is no header, no choice and no way back, and so nothing to be structured.
+    pub(super) fn only_goes_on(&self) -> bool {
+        self.edges.iter().all(|edge| edge.is_branch && edge.to > edge.from && self.outgoing(edge.from).len() == 1)
+    }
+
     #[inline]
     pub(super) fn outgoing(&self, block: u32) -> &[Edge] {
         &self.edges[self.ends[block as usize] as usize..self.ends[block as usize + 1] as usize]

@@ -197,7 +197,8 @@ impl Cfg {
             }
         }
         let is_sound = self.check_targets(blocks, function);
-        if is_sound && m.has(capability::Shader) {
+        let is_plain = || self.graph.only_goes_on() && !self.roles.iter().any(|role| role.is_case);
+        if is_sound && m.has(capability::Shader) && !is_plain() {
             self.dominators.compute(&self.graph, true);
             self.structure.check(blocks, &self.graph, &self.dominators, &self.roles);
         }

@@ -157,6 +157,11 @@ pub(super) fn link(m: &mut Module<'_>) {
     m.index.calls.modes.sort_unstable();
     m.index.calls.by_function.sort_unstable();
     let function_index = |m: &Module<'_>, id| if m.def(id).opcode == op::Function { m.def(id).detail } else { 0 };
+    for row in 0..m.index.calls.modes.len() as u32 {
+        let function = function_index(m, m.index.calls.modes[row as usize].0);
+        let modes = &mut m.index.functions[function as usize].modes;
+        *modes = if modes.end == 0 { row } else { modes.start }..row + 1;
+    }
     for call in 0..m.index.calls.callees.len() {
         m.index.calls.callees[call] = function_index(m, m.index.calls.callees[call]);
     }
@@ -199,12 +204,17 @@ impl Module<'_> {
 
     /// The function, mode and offset of each execution mode of a function, sorted.
     pub(crate) fn modes(&self, function: u32) -> &[(u32, u32, u32)] {
-        rows_with(&self.index.calls.modes, function, |row| row.0)
+        let (all, def) = (&self.index.calls.modes, self.def(function));
+        if def.opcode != op::Function {
+            return rows_with(all, function, |row| row.0);
+        }
+        let own = &self.index.functions[def.detail as usize].modes;
+        &all[own.start as usize..own.end as usize]
     }
 
     /// The first instruction that gives a function an execution mode.
     pub(crate) fn mode(&self, function: u32, mode: u32) -> Option<Inst<'_>> {
-        rows_with(&self.index.calls.modes, (function, mode), |row| (row.0, row.1)).first().map(|row| self.inst(row.2))
+        rows_with(self.modes(function), mode, |row| row.1).first().map(|row| self.inst(row.2))
     }
 
     /// Shows how a function comes to run with one of some stages or traits.

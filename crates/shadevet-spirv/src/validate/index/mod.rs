@@ -48,6 +48,8 @@ pub(crate) mod flag {
     pub(crate) const FORWARD: u16 = 1 << 10;
     /// The same, once the walk has passed that instruction.
     pub(crate) const ANNOUNCED: u16 = 1 << 11;
+    /// A value whose instruction is at fault. It keeps its declared type, but its opcode is not to be trusted.
+    pub(crate) const SUSPECT: u16 = 1 << 12;
 }
 
 /// The block of module-level definitions, which is visible everywhere.
@@ -117,6 +119,8 @@ pub(crate) struct Function {
     pub(crate) blocks: Range<u32>,
     /// Its calls in the [`CallGraph`].
     pub(crate) calls: Range<u32>,
+    /// Its execution modes in the [`CallGraph`].
+    modes: Range<u32>,
     /// The stages and traits of the entry points that reach it.
     pub(crate) stages: Stages,
     /// The stages of the entry points that name it.

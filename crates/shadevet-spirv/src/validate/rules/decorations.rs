@@ -140,6 +140,7 @@ impl<'m> Applied<'m> {
                 refuse(!m.type_of(target).is(class::NOTHING | class::VOID), "values that are not void")?;
                 if kind == UniformId { super::synchronization::execution_scope(&m.inst(at), 3) } else { Ok(()) }
             }
+            NoSignedWrap | NoUnsignedWrap | FPRoundingMode if def.has(flag::SUSPECT) => Ok(()),
             NoSignedWrap | NoUnsignedWrap => refuse(
                 matches!(
                     def.opcode,

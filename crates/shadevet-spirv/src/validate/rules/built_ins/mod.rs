@@ -343,9 +343,9 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
             found.check_stages(row, target, m.def(target).is_variable().then(|| m.definition(target).word(3)), &users);
         }
     }
-    for pointer in
-        m.index.types.iter().filter(|ty| ty.opcode == op::TypePointer && m.type_at(ty.element).holds(holds::BUILT_IN))
-    {
+    let pointers =
+        m.index.types.iter().filter(|ty| ty.opcode == op::TypePointer && m.type_at(ty.element).holds(holds::BUILT_IN));
+    for pointer in pointers.filter(|pointer| !m.def(pointer.id).has(flag::BROKEN)) {
         for found in members(m, m.type_at(pointer.element).without_arrays()) {
             if let Some(row) = row(found.value()) {
                 found.check_stages(row, pointer.id, Some(pointer.storage), &users);

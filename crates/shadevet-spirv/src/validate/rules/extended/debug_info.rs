@@ -171,7 +171,7 @@ pub(super) fn check(inst: &Inst<'_>, set: InstructionSet, number: u32) -> Checke
 
 impl<'m> Debug<'_, 'm> {
     /// The number of the debug instruction that defines the operand at a word of `inst`.
-    #[inline]
+    #[inline(always)]
     fn kind_of(&self, inst: &Inst<'m>, word: usize) -> Option<u32> {
         let is_call = matches!(inst.def(word).opcode, op::ExtInst | op::ExtInstWithForwardRefsKHR);
         is_call
@@ -180,7 +180,7 @@ impl<'m> Debug<'_, 'm> {
             .map(|(_, number)| number)
     }
 
-    #[inline]
+    #[inline(always)]
     fn admits(&self, word: usize, operand: Operand) -> bool {
         let (inst, kind) = (self.inst, || self.kind_of(self.inst, word));
         let (def, is_unsigned) = (inst.def(word), || UINT32.admits(inst.type_of(word)));
@@ -201,11 +201,13 @@ impl<'m> Debug<'_, 'm> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&self, word: usize, operand: Operand) -> Checked {
-        if self.admits(word, operand) {
-            return Ok(());
-        }
+        if self.admits(word, operand) { Ok(()) } else { self.refuse_as(word, operand) }
+    }
+
+    #[cold]
+    fn refuse_as(&self, word: usize, operand: Operand) -> Checked {
         self.refuse(
             word,
             &match operand {
@@ -296,7 +298,7 @@ impl<'m> Debug<'_, 'm> {
                     "the definition must be the function that this instruction is in"
                 );
                 ensure!(
-                    m.current_block.get() == m.function().blocks.start + 1,
+                    m.current_block.get() == m.function().blocks.start + 1 || m.function().is_malformed,
                     inst.spot(0),
                     DEBUG_OPERAND,
                     "DebugFunctionDefinition must be in the function's first block"
