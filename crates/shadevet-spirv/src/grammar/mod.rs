@@ -6,6 +6,7 @@ mod sets;
 pub use generated::constants::*;
 pub(crate) use generated::generators::GENERATORS;
 pub(crate) use generated::instructions::CORE;
+use generated::operand_kinds::KINDS;
 pub(crate) use generated::operand_kinds::{EXTENSIONS, Kind};
 pub(crate) use sets::InstructionSet;
 
@@ -96,19 +97,34 @@ impl Instruction {
 
 impl Kind {
     pub(crate) const fn spec(self) -> &'static OperandKind {
-        &generated::operand_kinds::KINDS[self as usize]
+        &KINDS[self as usize]
     }
 
     /// The enumerant with this value; for a mask, the value is one bit or zero.
     #[inline]
     pub(crate) fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
         let enumerants = self.spec().enumerants;
-        // Most values in use are small, and stand at their own index.
-        enumerants.get(value as usize).filter(|found| found.value == value).or_else(|| {
-            enumerants.binary_search_by_key(&value, |found| found.value).ok().map(|index| &enumerants[index])
-        })
+        match SMALL_ENUMERANTS[self as usize].get(value as usize) {
+            Some(&index) => enumerants.get(usize::from(index)).filter(|found| found.value == value),
+            None => enumerants.binary_search_by_key(&value, |found| found.value).ok().map(|index| &enumerants[index]),
+        }
     }
 }
+
+/// For each kind and each small value that it has, the enumerant's index. Most values in use are small.
+static SMALL_ENUMERANTS: [[u8; 80]; KINDS.len()] = {
+    let mut indexes = [[0; _]; _];
+    let mut kind = 0;
+    while kind < KINDS.len() {
+        let (enumerants, mut index) = (KINDS[kind].enumerants, 0);
+        while index < enumerants.len() && (enumerants[index].value as usize) < indexes[kind].len() {
+            indexes[kind][enumerants[index].value as usize] = index as u8;
+            index += 1;
+        }
+        kind += 1;
+    }
+    indexes
+};
 
 /// For each opcode, its index in [`CORE`]; past the end for an opcode that does not exist.
 static ROWS: [u16; CORE[CORE.len() - 1].opcode as usize + 1] = {

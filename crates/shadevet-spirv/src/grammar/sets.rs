@@ -77,7 +77,7 @@ impl InstructionSet {
     }
 
     /// Sorted by number.
-    pub(crate) fn instructions(self) -> &'static [Instruction] {
+    pub(crate) const fn instructions(self) -> &'static [Instruction] {
         match self {
             Self::Glsl => tables::GLSL,
             Self::OpenCl => tables::OPENCL,

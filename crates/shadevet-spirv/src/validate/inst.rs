@@ -23,7 +23,12 @@ pub(crate) struct Inst<'m> {
 impl<'m> Inst<'m> {
     #[inline]
     pub(crate) fn new(m: &'m Module<'m>, words: &'m [u32], at: u32) -> Self {
-        Inst { m, words, at, opcode: words.first().map_or(0, |&first| first as u16), skipped: 0 }
+        Self::with_opcode(m, words, at, words.first().map_or(0, |&first| first as u16))
+    }
+
+    #[inline]
+    pub(super) fn with_opcode(m: &'m Module<'m>, words: &'m [u32], at: u32, opcode: u16) -> Self {
+        Inst { m, words, at, opcode, skipped: 0 }
     }
 
     /// The operation inside an `OpSpecConstantOp` or `OpExtInst`, seen as an instruction of its own: its operands

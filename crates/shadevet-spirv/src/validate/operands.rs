@@ -7,7 +7,7 @@ use super::plan::{self, Plan};
 use super::rules;
 use super::types::{Ty, class};
 use super::walk::Walker;
-use crate::grammar::{self, Category, Kind, Operand, Quantifier, op};
+use crate::grammar::{self, Category, InstructionSet, Kind, Operand, Quantifier, op};
 
 shadevet_core::rules! {
     Error UNKNOWN_OPCODE = "spirv/unknown-opcode" {
@@ -80,8 +80,9 @@ impl Cursor<'_, '_> {
 
 impl<'m> Walker<'_, 'm> {
     /// Fails if the instruction does not have the shape that its rules rely on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn operands(&mut self, inst: &Inst<'m>, plan: &Plan) -> Checked {
+        let opcode = inst.opcode;
         if inst.len() < usize::from(plan.min_words) {
             return report_short(inst);
         }
@@ -100,13 +101,13 @@ impl<'m> Walker<'_, 'm> {
         if end == inst.len() && plan.tail_is_optional {
             return Ok(());
         }
-        self.tail(inst, plan, end)
+        self.tail(inst, plan, opcode, end)
     }
 
-    #[inline(never)]
-    fn tail(&mut self, inst: &Inst<'m>, plan: &Plan, start: usize) -> Checked {
+    #[inline(always)]
+    fn tail(&mut self, inst: &Inst<'m>, plan: &Plan, opcode: u16, start: usize) -> Checked {
         let mut key = (inst.word(0), inst.word(plan.key_word.into()));
-        match inst.opcode {
+        match opcode {
             op::Constant
                 if inst.len() == 4
                     && self.is_sound
@@ -115,7 +116,12 @@ impl<'m> Walker<'_, 'm> {
             {
                 return Ok(());
             }
-            op::Name if string_words(inst.words_from(2)) == Some(inst.len() - 2) => return Ok(()),
+            op::Name | op::String if inst.ends_with_string_at(2) => return Ok(()),
+            op::MemberName if inst.ends_with_string_at(3) => return Ok(()),
+            op::ExtInst if has_debug_operands(inst) => {
+                self.use_ids(inst, 5..inst.len(), plan.notices & !(flag::TYPE | flag::NON_SEMANTIC));
+                return Ok(());
+            }
             // A number means something only in its set, and those that the sets define are small.
             op::ExtInst => {
                 key.1 = inst
@@ -131,6 +137,11 @@ impl<'m> Walker<'_, 'm> {
             self.use_ids(inst, known.ids_from.into()..inst.len(), known.notices);
             return Ok(());
         }
+        self.new_tail(inst, plan, start, key, slot)
+    }
+
+    #[inline(never)]
+    fn new_tail(&mut self, inst: &Inst<'m>, plan: &Plan, start: usize, key: (u32, u32), slot: usize) -> Checked {
         let is_regular = key.1 != u32::MAX && inst.opcode != op::ExtInstWithForwardRefsKHR;
         let mut cursor = Cursor {
             inst,
@@ -312,6 +323,34 @@ impl<'m> Walker<'_, 'm> {
         );
         Ok(end)
     }
+}
+
+impl Inst<'_> {
+    #[inline]
+    fn ends_with_string_at(&self, word: usize) -> bool {
+        string_words(self.words_from(word)).is_some_and(|words| word + words == self.len())
+    }
+}
+
+/// Whether an `OpExtInst` is shader debug information with enough operands. In that set they are all ids.
+#[inline]
+fn has_debug_operands(inst: &Inst<'_>) -> bool {
+    /// The fewest words that each instruction has.
+    static MIN_WORDS: [u8; 128] = {
+        let mut counts = [5; _];
+        let mut instructions = InstructionSet::ShaderDebugInfo.instructions();
+        while let [instruction, rest @ ..] = instructions {
+            let mut operands = instruction.operands;
+            while let [before @ .., Operand { quantifier: Quantifier::Optional | Quantifier::Many, .. }] = operands {
+                operands = before;
+            }
+            counts[instruction.opcode as usize] += operands.len() as u8;
+            instructions = rest;
+        }
+        counts
+    };
+    let Some((InstructionSet::ShaderDebugInfo, number)) = inst.extended() else { return false };
+    MIN_WORDS.get(number as usize).is_some_and(|&count| inst.len() >= count.into())
 }
 
 #[cold]

@@ -38,9 +38,36 @@ pub(crate) struct Plan {
 const _: () = assert!(size_of::<Plan>() <= 48);
 
 #[inline]
-pub(crate) fn of(opcode: u16) -> &'static Plan {
-    CORE_PLANS.get(usize::from(opcode)).unwrap_or_else(|| &PLANS[grammar::row(opcode).min(CORE.len())])
+pub(crate) const fn of(opcode: u16) -> &'static Plan {
+    if (opcode as usize) < CORE_PLANS.len() {
+        &CORE_PLANS[opcode as usize]
+    } else if grammar::row(opcode) < CORE.len() {
+        &PLANS[grammar::row(opcode)]
+    } else {
+        &UNKNOWN
+    }
 }
+
+/// Calls a method that is generic over the opcode, for the opcodes that make up most of compilers' output.
+macro_rules! match_common_opcodes {
+    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr) => {
+        match_common_opcodes!(
+            $opcode, $this.$method $arguments, $otherwise,
+            Name MemberName String Line Decorate MemberDecorate TypePointer TypeStruct TypeVector TypeArray
+            Constant ConstantComposite SpecConstantOp Variable Function FunctionParameter FunctionEnd FunctionCall
+            ExtInst Load Store AccessChain InBoundsPtrAccessChain CompositeExtract CompositeConstruct VectorShuffle
+            Bitcast UConvert IAdd ISub IMul FAdd FSub FMul BitwiseAnd ShiftRightLogical IEqual ULessThan
+            Phi Label Branch BranchConditional SelectionMerge LoopMerge Return ReturnValue
+        )
+    };
+    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr, $($common:ident)+) => {
+        match $opcode {
+            $(op::$common => $this.$method::<{ op::$common }> $arguments,)+
+            _ => $otherwise,
+        }
+    };
+}
+pub(super) use match_common_opcodes;
 
 /// The plans of the opcodes that no extension adds, by opcode, to spare the usual instruction a lookup.
 static CORE_PLANS: [Plan; op::PtrDiff as usize + 1] = {
@@ -55,8 +82,8 @@ static CORE_PLANS: [Plan; op::PtrDiff as usize + 1] = {
     plans
 };
 
-/// Parallel to the grammar's instructions, and then one for every unknown opcode.
-static PLANS: [Plan; CORE.len() + 1] = {
+/// Parallel to the grammar's instructions.
+static PLANS: [Plan; CORE.len()] = {
     let mut plans = [UNKNOWN; _];
     let mut index = 0;
     while index < CORE.len() {

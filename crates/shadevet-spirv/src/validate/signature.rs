@@ -378,7 +378,7 @@ impl<N> Row<N> {
         self.then.map_or(Ok(()), |check| check(inst))
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn check_signature(&self, inst: &Inst<'_>, rule: &'static Rule) -> Checked {
         let (mut first, mut result) = (1, inst.m.type_at(0));
         if let Some(want) = &self.result {
@@ -391,9 +391,10 @@ impl<N> Row<N> {
             }
         }
         let other = |word: u8| if word == RESULT { result } else { inst.type_of(word.into()) };
-        for (word, (want, &id)) in (first..).zip(self.operands.iter().zip(inst.words_from(first))) {
+        for (word, want) in (first..).zip(self.operands) {
+            let Some(&id) = inst.words.get(word) else { break };
             if !want.fits(inst.m.type_of(id), &other) || want.origin != Origin::Any {
-                inst.expect(word, want, rule)?;
+                inst.expect_closely(word, want, rule)?;
             }
         }
         Ok(())
@@ -410,6 +411,11 @@ impl<'m> Inst<'m> {
             Origin::Variable if !self.def(word).is_variable() => self.wrong_origin(word, "a variable", rule).stop(),
             _ => Ok(ty),
         }
+    }
+
+    #[inline(never)]
+    fn expect_closely(&self, word: usize, want: &Want, rule: &'static Rule) -> Checked {
+        self.expect(word, want, rule).map(drop)
     }
 
     /// The result's type, if it is as wanted.

@@ -76,7 +76,7 @@ impl<'m> Walker<'_, 'm> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn use_result_type(&mut self, inst: &Inst<'m>, notices: u16) {
         let def = inst.def(1);
         if def.flags.get() & (notices | flag::TYPE) != flag::TYPE || !self.is_earlier_and_visible(def, inst) {

@@ -7,7 +7,7 @@ use super::index::{GLOBAL_BLOCK, flag};
 use super::inst::Inst;
 use super::module::Module;
 use super::operands::{KNOWN_TAILS, KnownTail};
-use super::plan::{self, Plan};
+use super::plan::{self, Plan, match_common_opcodes};
 use super::rules;
 use super::usage::Usage;
 use crate::grammar::{self, CORE, HEADER_WORDS, op};
@@ -56,14 +56,25 @@ impl<'m> Walker<'_, 'm> {
         let mut rest = &self.m.words[range.start as usize..range.end as usize];
         while let Some(&first) = rest.first() {
             let (words, next) = rest.split_at((first >> 16) as usize);
-            self.instruction(&Inst::new(self.m, words, at));
+            match_common_opcodes!(first as u16, self.common_instruction(words, at), self.other_instruction(words, at));
             (rest, at) = (next, at + (first >> 16));
         }
     }
 
-    #[inline]
-    fn instruction(&mut self, inst: &Inst<'m>) {
-        let plan = plan::of(inst.opcode);
+    /// A copy of [`Self::instruction`] in which the plan and its row are constants, so the compiler folds them away.
+    #[inline(never)]
+    fn common_instruction<const OPCODE: u16>(&mut self, words: &'m [u32], at: u32) {
+        self.instruction(&Inst::with_opcode(self.m, words, at, OPCODE), const { plan::of(OPCODE) });
+    }
+
+    #[inline(never)]
+    fn other_instruction(&mut self, words: &'m [u32], at: u32) {
+        let inst = Inst::new(self.m, words, at);
+        self.instruction(&inst, plan::of(inst.opcode));
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, inst: &Inst<'m>, plan: &Plan) {
         if inst.opcode == op::Label {
             self.follow_label(inst);
         }
@@ -74,7 +85,7 @@ impl<'m> Walker<'_, 'm> {
         if plan.is_gated && !std::mem::replace(&mut self.seen[grammar::row(inst.opcode)], true) {
             rules::check_opcode_requirements(inst);
         }
-        if !self.is_sound || plan.row.is_some_and(|row| row.apply(inst).is_err()) {
+        if !self.is_sound || matches!(plan.row, Some(row) if row.apply(inst).is_err()) {
             self.spoil_declaration(inst, plan);
         } else if inst.opcode == op::Phi {
             self.cfg.check_phi(inst);

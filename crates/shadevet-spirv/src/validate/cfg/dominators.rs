@@ -95,7 +95,7 @@ impl Dominators {
             let rest = &graph.outgoing(block)[*followed as usize..];
             let next = rest
                 .iter()
-                .position(|edge| (structural || edge.is_branch) && self.nodes[edge.to as usize].preorder == NONE);
+                .position(|edge| (structural || edge.is_branch()) && self.nodes[edge.to as usize].preorder == NONE);
             if let Some(index) = next {
                 *followed += index as u32 + 1;
                 self.visit(rest[index].to, self.nodes[block as usize].preorder);
@@ -133,7 +133,7 @@ impl Dominators {
                 bucket = std::mem::replace(&mut self.vertices[bucket as usize].dominator, dominator);
             }
             let mut semidominator = parent;
-            for edge in graph.incoming(block).filter(|edge| structural || edge.is_branch) {
+            for edge in graph.incoming(block).filter(|edge| structural || edge.is_branch()) {
                 let from = self.nodes[edge.from as usize].preorder;
                 if from <= current {
                     semidominator = semidominator.min(from);
@@ -207,7 +207,7 @@ mod tests {
         while let Some(block) = stack.pop() {
             if block != avoided && !std::mem::replace(&mut reached[block as usize], true) {
                 stack.extend(
-                    graph.outgoing(block).iter().filter(|edge| structural || edge.is_branch).map(|edge| edge.to),
+                    graph.outgoing(block).iter().filter(|edge| structural || edge.is_branch()).map(|edge| edge.to),
                 );
             }
         }

@@ -235,7 +235,7 @@ impl<'m> Checker<'_, 'm> {
             return Ok(());
         }
         let is_switch = self.construct_of(header).kind == Kind::Switch;
-        for edge in self.graph.outgoing(header).iter().filter(|edge| is_switch || !edge.is_branch) {
+        for edge in self.graph.outgoing(header).iter().filter(|edge| is_switch || !edge.is_branch()) {
             let is_own_continue_target = edge.to == header && edge.to == role.continue_target;
             if self.tree.immediate_dominator(edge.to) != header && !is_own_continue_target {
                 let part = match edge.to {
@@ -300,7 +300,7 @@ impl<'m> Checker<'_, 'm> {
                 let edge = graph.outgoing(*block).get(*followed);
                 (next, *followed) = (edge.map(|edge| edge.to), *followed + 1);
                 match edge {
-                    Some(edge) if edge.is_branch && self.places[edge.to as usize].is_on_path == Some(true) => {
+                    Some(edge) if edge.is_branch() && self.places[edge.to as usize].is_on_path == Some(true) => {
                         self.check_back_edge(edge.from, edge.to)?
                     }
                     Some(_) => {}
@@ -533,9 +533,9 @@ impl<'m> Checker<'_, 'm> {
             return Ok(());
         }
         let mut new_paths = 0;
-        for edge in graph.outgoing(block).iter().filter(|edge| !edge.is_branch || branch.opcode != op::Branch) {
+        for edge in graph.outgoing(block).iter().filter(|edge| !edge.is_branch() || branch.opcode != op::Branch) {
             let is_new = !std::mem::replace(&mut self.places[edge.to as usize].is_claimed, true);
-            new_paths += usize::from(is_new && edge.is_branch);
+            new_paths += usize::from(is_new && edge.is_branch());
         }
         let is_declared = role.merge != NONE && role.continue_target == NONE;
         if !is_declared && (new_paths > 1 || branch.opcode == op::Switch) {

@@ -66,7 +66,8 @@ pub(crate) struct Def {
     pub(crate) value_type: u32,
     /// The block whose dominance decides where the id may be used.
     pub(crate) block: Cell<u32>,
-    /// Its index among the types, blocks, functions or imports, if it is one of those.
+    /// Its index among the types, blocks, functions or imports, if it is one of those. For an extended instruction,
+    /// its number if it is debug information, and otherwise `u32::MAX`.
     pub(crate) detail: u32,
     /// The index of its decoration set.
     pub(crate) decorations: u32,

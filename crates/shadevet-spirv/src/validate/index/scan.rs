@@ -5,7 +5,7 @@ use super::{Def, GLOBAL_BLOCK, def_mut, flag};
 use crate::finding::Id;
 use crate::grammar::{HEADER_WORDS, InstructionSet, op, storage_class};
 use crate::validate::module::Module;
-use crate::validate::plan::{self, Plan};
+use crate::validate::plan::{self, match_common_opcodes};
 use crate::validate::types::Type;
 
 shadevet_core::rules! {
@@ -33,7 +33,7 @@ shadevet_core::rules! {
 #[inline(never)]
 pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
     let words = m.words;
-    let mut layout = Layout::default();
+    let mut scanner = Scanner { layout: Layout::default(), bound };
     let (mut at, mut count) = (HEADER_WORDS, 0);
     while let Some(&first) = words.get(at) {
         let len = (first >> 16) as usize;
@@ -41,21 +41,42 @@ pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
             report_framing(m, at, len);
             break;
         };
-        let plan = plan::of(first as u16);
-        if !layout.is_unchanged_by(plan.section) {
-            layout.place(m, at as u32, inst, plan.section);
-        }
-        if plan.result_word != 0 {
-            define(m, at as u32, inst, plan, layout.block, bound);
-        }
-        if plan.is_recorded {
-            record(m, at as u32, inst, layout.block);
-        }
+        match_common_opcodes!(
+            first as u16,
+            scanner.common_instruction(m, at as u32, inst),
+            scanner.instruction(m, at as u32, inst, first as u16)
+        );
         at += len;
         count += 1;
     }
     (m.index.end, m.index.instructions) = (at as u32, count);
-    layout.finish(m);
+    scanner.layout.finish(m);
+}
+
+struct Scanner {
+    layout: Layout,
+    bound: u32,
+}
+
+impl Scanner {
+    #[inline(always)]
+    fn common_instruction<const OPCODE: u16>(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32]) {
+        self.instruction(m, at, inst, OPCODE);
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16) {
+        let plan = plan::of(opcode);
+        if !self.layout.is_unchanged_by(plan.section) {
+            self.layout.place(m, at, inst, plan.section);
+        }
+        if plan.result_word != 0 {
+            define(m, at, inst, opcode, self.layout.block, self.bound);
+        }
+        if plan.is_recorded {
+            record(m, at, inst, opcode, self.layout.block);
+        }
+    }
 }
 
 #[cold]
@@ -68,8 +89,9 @@ fn report_framing(m: &Module<'_>, at: usize, len: usize) {
     };
 }
 
-#[inline]
-fn define(m: &mut Module<'_>, at: u32, inst: &[u32], plan: &Plan, block: u32, bound: u32) {
+#[inline(always)]
+fn define(m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16, block: u32, bound: u32) {
+    let plan = plan::of(opcode);
     let Some(&id) = inst.get(usize::from(plan.result_word)) else { return };
     let mut slot = id as usize;
     if id == 0 || m.index.defs.get(slot).is_none_or(|def| def.at != 0) {
@@ -77,7 +99,7 @@ fn define(m: &mut Module<'_>, at: u32, inst: &[u32], plan: &Plan, block: u32, bo
         slot = free;
     }
     let index = &mut m.index;
-    let (opcode, mut flags, mut block) = (inst[0] as u16, plan.result_flags, block);
+    let (mut flags, mut block) = (plan.result_flags, block);
     let (mut value_type, mut detail) = (0, 0);
     if plan.result_word == 2 {
         let ty = index.def(inst[1]);
@@ -102,6 +124,8 @@ fn define(m: &mut Module<'_>, at: u32, inst: &[u32], plan: &Plan, block: u32, bo
             op::ExtInst | op::ExtInstWithForwardRefsKHR => {
                 let set = inst.get(3).and_then(|&set| index.imported_set(set));
                 flags |= if set.is_some_and(InstructionSet::is_non_semantic) { flag::NON_SEMANTIC } else { 0 };
+                let is_debug = matches!(set, Some(InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo));
+                detail = inst.get(4).filter(|_| is_debug).map_or(u32::MAX, |&number| number);
             }
             _ => {}
         }
@@ -153,9 +177,10 @@ pub(crate) const fn is_recorded(opcode: u16, section: Section) -> bool {
 }
 
 /// Notes the instructions that later steps look up.
-fn record(m: &mut Module<'_>, at: u32, inst: &[u32], block: u32) {
+#[inline(always)]
+fn record(m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16, block: u32) {
     let index = &mut m.index;
-    match (inst[0] as u16, &inst[1..]) {
+    match (opcode, &inst[1..]) {
         (op::Capability, [capability, ..]) | (op::ConditionalCapabilityINTEL, [_, capability, ..]) => {
             index.features.add_capability(*capability);
         }

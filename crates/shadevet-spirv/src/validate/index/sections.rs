@@ -213,6 +213,7 @@ impl Layout {
         }
     }
 
+    #[inline(always)]
     pub(super) fn place(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32], section: Section) {
         let here = Here { opcode: inst[0] as u16, at, end: at + inst.len() as u32 };
         match section {
@@ -277,7 +278,6 @@ impl Layout {
     }
 
     /// Goes on to a section of the module, or stays in it.
-    #[inline]
     fn enter(&mut self, m: &Module<'_>, here: Here, section: Section) {
         if self.state != State::Outside {
             self.misplaced(

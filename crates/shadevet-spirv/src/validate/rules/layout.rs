@@ -428,12 +428,12 @@ impl<'m> Checker<'_, 'm> {
             if self.checks_numbers() && (offset % alignment != 0 || u64::from(offset) < free || is_followed) {
                 let (fault, vuid) = match () {
                     () if offset % alignment != 0 => {
-                        (format!("is not a multiple of its alignment, {alignment}"), descriptor_vuid(member))
+                        (format!("which is not a multiple of its alignment, {alignment}"), descriptor_vuid(member))
                     }
-                    () if is_followed => ("is a runtime array, but other members lie after it".to_owned(), 4680),
-                    () => (format!("lies inside the previous member, which with its padding ends at {free}"), 0),
+                    () if is_followed => ("before other members, but a runtime array must lie last".to_owned(), 4680),
+                    () => (format!("inside the previous member, which with its padding ends at {free}"), 0),
                 };
-                self.report_member(ty, index, format_args!("at offset {offset}, {fault}"))
+                self.report_member(ty, index, format_args!("is at offset {offset}, {fault}"))
                     .map(|draft| draft.vuid(vuid).warning_if(offset == u32::MAX));
             }
             let end = u64::from(offset).saturating_add(measure.size);

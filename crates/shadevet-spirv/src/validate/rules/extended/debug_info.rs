@@ -83,6 +83,7 @@ const GLOBAL: &[u16] = &[
     op::SpecConstantOp,
 ];
 
+#[inline(always)]
 fn operands(number: u32, is_shader: bool) -> &'static [Operand] {
     match number {
         DebugSource => &[Text, Text],
@@ -154,16 +155,31 @@ struct Debug<'i, 'm> {
 }
 
 pub(super) fn check(inst: &Inst<'_>, set: InstructionSet, number: u32) -> Checked {
+    const SHADER: InstructionSet = InstructionSet::ShaderDebugInfo;
+    // The commonest get a copy each, in which their operands' kinds are constants.
+    match (set, number) {
+        (SHADER, DebugLine) => check_as(inst, SHADER, DebugLine),
+        (SHADER, DebugScope) => check_as(inst, SHADER, DebugScope),
+        (SHADER, DebugDeclare) => check_as(inst, SHADER, DebugDeclare),
+        (SHADER, DebugLocalVariable) => check_as(inst, SHADER, DebugLocalVariable),
+        (SHADER, DebugGlobalVariable) => check_as(inst, SHADER, DebugGlobalVariable),
+        (SHADER, DebugTypeMember) => check_as(inst, SHADER, DebugTypeMember),
+        _ => check_as(inst, set, number),
+    }
+}
+
+#[inline(always)]
+fn check_as(inst: &Inst<'_>, set: InstructionSet, number: u32) -> Checked {
     let (debug, is_shader) = (Debug { inst, set }, set == InstructionSet::ShaderDebugInfo);
     inst.expect_result(&want(class::VOID), &DEBUG_OPERAND)?;
-    let (wanted, mut index) = (operands(number, is_shader), 0);
-    for word in 3..inst.len() {
-        if let Some(&Repeat(count)) = wanted.get(index) {
-            index -= count;
+    let wanted = operands(number, is_shader);
+    for (word, &operand) in (3..).zip(wanted) {
+        if inst.has(word) {
+            debug.expect(word, operand)?;
         }
-        let Some(&operand) = wanted.get(index) else { break };
-        debug.expect(word, operand)?;
-        index += 1;
+    }
+    if let [fixed @ .., Repeat(count)] = wanted {
+        debug.expect_repeated(3 + fixed.len(), &fixed[fixed.len() - count..])?;
     }
     debug.check_irregular(number)?;
     if is_shader { debug.check_position(number) } else { Ok(()) }
@@ -173,11 +189,9 @@ impl<'m> Debug<'_, 'm> {
     /// The number of the debug instruction that defines the operand at a word of `inst`.
     #[inline(always)]
     fn kind_of(&self, inst: &Inst<'m>, word: usize) -> Option<u32> {
-        let is_call = matches!(inst.def(word).opcode, op::ExtInst | op::ExtInstWithForwardRefsKHR);
-        is_call
-            .then(|| inst.definition(word).extended())?
-            .filter(|(set, _)| matches!(set, InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo))
-            .map(|(_, number)| number)
+        let def = inst.def(word);
+        let is_call = matches!(def.opcode, op::ExtInst | op::ExtInstWithForwardRefsKHR);
+        (is_call && def.detail != u32::MAX).then_some(def.detail)
     }
 
     #[inline(always)]
@@ -204,6 +218,12 @@ impl<'m> Debug<'_, 'm> {
     #[inline(always)]
     fn expect(&self, word: usize, operand: Operand) -> Checked {
         if self.admits(word, operand) { Ok(()) } else { self.refuse_as(word, operand) }
+    }
+
+    fn expect_repeated(&self, first: usize, operands: &[Operand]) -> Checked {
+        (first..self.inst.len())
+            .zip(operands.iter().cycle())
+            .try_for_each(|(word, &operand)| self.expect(word, operand))
     }
 
     #[cold]
@@ -346,6 +366,7 @@ impl<'m> Debug<'_, 'm> {
         }
     }
 
+    #[inline(always)]
     fn check_position(&self, number: u32) -> Checked {
         let inst = self.inst;
         let (source, line, column) = match number {
