@@ -44,6 +44,13 @@ pub(crate) struct Spot<'m> {
 }
 
 impl<'m> Spot<'m> {
+    /// The closure keeps the wording out of the rule, and takes copies, so the rule's values can stay in registers.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn report_worded(self, rule: &'static Rule, message: impl FnOnce() -> String) -> Draft<'m> {
+        self.report(rule, format_args!("{}", message()))
+    }
+
     #[cold]
     #[inline(never)]
     pub(crate) fn report(self, rule: &'static Rule, message: fmt::Arguments<'_>) -> Draft<'m> {
@@ -135,7 +142,7 @@ impl Draft<'_> {
 /// Makes a finding: `report!(spot, RULE, "message")`, or `RULE[4633]` to give it a VUID.
 macro_rules! report {
     ($spot:expr, $rule:ident $([$vuid:expr])?, $($message:tt)+) => {
-        $spot.report(&$rule, format_args!($($message)+))$(.vuid($vuid))?
+        $spot.report_worded(&$rule, move || format!($($message)+))$(.vuid($vuid))?
     };
 }
 

@@ -147,7 +147,7 @@ impl Want {
     }
 
     /// Whether a type fits, leaving ties aside.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admits(&self, ty: Ty<'_>) -> bool {
         self.fits(ty, &|_| ty)
     }

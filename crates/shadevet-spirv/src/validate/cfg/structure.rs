@@ -210,11 +210,12 @@ impl<'m> Checker<'_, 'm> {
         let (depth, limit) =
             (self.constructs[construct as usize].depth, self.blocks.m.options.limits.control_flow_nesting_depth);
         if depth > limit && self.blocks.m.findings.is_new(&NESTING_LIMIT, self.blocks.first) {
+            let blocks = self.blocks;
             report!(
                 self.blocks.label(block).spot(0),
                 NESTING_LIMIT,
                 "block {} is nested {depth} deep, but the limit is {limit}",
-                self.blocks.id(block)
+                blocks.id(block)
             )
             .help("raise the limit with --max-control-flow-nesting-depth");
         }
@@ -395,15 +396,15 @@ impl<'m> Checker<'_, 'm> {
         let (graph, own) = (self.graph, self.places[block as usize].construct);
         let construct = self.constructs[own as usize];
         if construct.is_in_continue && graph.outgoing(block).is_empty() {
-            let end = self.blocks.terminator(block);
+            let (blocks, end) = (self.blocks, self.blocks.terminator(block));
             return report!(
                 end.spot(0),
                 CONSTRUCT_EXIT,
                 "block {} ends with {} inside a continue construct, which must run on to its back edge",
-                self.blocks.id(block),
+                blocks.id(block),
                 end.name()
             )
-            .related(self.blocks.label(block).spot(0), "this block")
+            .related(blocks.label(block).spot(0), "this block")
             .stop();
         }
         for to in graph.successors(block) {

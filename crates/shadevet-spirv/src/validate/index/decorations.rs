@@ -81,11 +81,18 @@ pub(crate) struct DecorationTable {
     kinds: u64,
     sets: Vec<Set>,
     all: Vec<Decoration>,
+    /// Those that are given directly and that no rule looks up. After collecting, only the repeats.
+    unindexed: Vec<Decoration>,
 }
 
 impl DecorationTable {
+    pub(crate) fn unindexed_repeats(&self) -> impl Iterator<Item = &Decoration> {
+        self.unindexed.iter()
+    }
+
     pub(super) fn reset(&mut self) {
         self.annotations.clear();
+        self.unindexed.clear();
         self.forward_pointers.clear();
         (self.kinds, self.has_workgroup_size) = (0, false);
         refill(&mut self.sets, 1, Set::default());
@@ -209,6 +216,13 @@ pub(super) fn collect(m: &mut Module<'_>) {
             _ => {}
         }
     }
+    let unindexed = &mut m.index.decorations.unindexed;
+    unindexed.sort_unstable_by_key(|found| (found.target, found.member, found.kind, found.at));
+    let mut previous = None;
+    unindexed.retain(|found| {
+        let key = Some((found.target, found.member, found.kind));
+        std::mem::replace(&mut previous, key) == key || found.kind == decoration::RelaxedPrecision
+    });
 }
 
 fn apply_group(m: &mut Module<'_>, group: u32, target: u32, member: u32) {
@@ -228,8 +242,16 @@ fn add(m: &mut Module<'_>, decoration: Decoration) {
     let (bit, index) = (bit(decoration.kind), &mut m.index);
     let slot = index.slot(decoration.target);
     let (def, table) = (def_mut(&mut index.defs, &mut index.sparse_defs, slot), &mut index.decorations);
-    // RelaxedPrecision on a value is very common, and matters to no rule.
-    if bit == 0 || def.at == 0 || decoration.kind == decoration::RelaxedPrecision && def.value_type != 0 {
+    if def.at == 0 {
+        return;
+    }
+    // RelaxedPrecision on a value is very common, and no rule looks it up. Only a second one needs a record.
+    let is_relaxed = decoration.kind == decoration::RelaxedPrecision && def.value_type != 0;
+    if is_relaxed && decoration.is_repeat && !def.has(flag::RELAXED) {
+        return def.mark(flag::RELAXED);
+    }
+    if bit == 0 || is_relaxed {
+        table.unindexed.extend(decoration.is_repeat.then_some(decoration));
         return;
     }
     let set = if decoration.member == WHOLE {

@@ -50,6 +50,8 @@ pub(crate) mod flag {
     pub(crate) const ANNOUNCED: u16 = 1 << 11;
     /// A value whose instruction is at fault. It keeps its declared type, but its opcode is not to be trusted.
     pub(crate) const SUSPECT: u16 = 1 << 12;
+    /// A value decorated `RelaxedPrecision`.
+    pub(crate) const RELAXED: u16 = 1 << 13;
 }
 
 /// The block of module-level definitions, which is visible everywhere.

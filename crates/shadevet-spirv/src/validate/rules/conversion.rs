@@ -60,8 +60,8 @@ pub(super) const ROWS: &[Row] = &[
     row(&[op::QuantizeToF16], &NUMERIC).gives(FLOATS.bits(32), &[SAME]),
     row(&[op::SatConvertSToU, op::SatConvertUToS], &NUMERIC).gives(INTS, FROM_INTS),
     row(&[op::BitcastExtractEXT], &NUMERIC).gives(NUMBERS, &[NUMBERS.tied(tie::COUNT), INT]).then(bitcast_extract),
-    row(&[op::ConvertPtrToU], &POINTER_CONVERSION).gives(UINTS, &[POINTERS.tied(tie::COUNT)]).then(address),
-    row(&[op::ConvertUToPtr], &POINTER_CONVERSION).gives(POINTERS, FROM_INTS).then(address),
+    row(&[op::ConvertPtrToU], &POINTER_CONVERSION).gives(UINTS, &[POINTERS]).then(address),
+    row(&[op::ConvertUToPtr], &POINTER_CONVERSION).gives(POINTERS, &[INTS]).then(address),
     row(&[op::PtrCastToGeneric], &POINTER_CONVERSION).gives(GENERIC, &[SPECIFIC]).then(cast),
     row(&[op::GenericCastToPtr, op::GenericCastToPtrExplicit], &POINTER_CONVERSION)
         .gives(SPECIFIC, &[GENERIC])
@@ -156,6 +156,10 @@ fn address(inst: &Inst<'_>) -> Checked {
         "{} needs a physical addressing model",
         inst.name()
     );
+    if pointer.count != integer.count {
+        report!(inst.spot(3), POINTER_CONVERSION, "{pointer} and {integer} differ in their numbers of components")
+            .warning_if(!inst.result_type().is(class::VECTOR));
+    }
     if m.addressing_model() == addressing_model::PhysicalStorageBuffer64 {
         let class = if pointer.is(class::VECTOR) { pointer.element().storage } else { pointer.storage };
         ensure!(

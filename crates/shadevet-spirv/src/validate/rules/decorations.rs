@@ -69,6 +69,8 @@ const EXCLUSIVE: &[(u32, u32, bool)] = &[
     (Patch, Sample, false),
 ];
 
+const MAY_REPEAT: [u32; 4] = [FuncParamAttr, UserSemantic, CacheControlLoadINTEL, CacheControlStoreINTEL];
+
 /// A decoration on its target.
 struct Applied<'m> {
     m: &'m Module<'m>,
@@ -102,16 +104,19 @@ impl<'m> Applied<'m> {
             .related(self.target().spot(0), "the target")
     }
 
+    fn refuse_repeat(&self) -> Draft<'m> {
+        let takes_ids = self.m.inst(self.decoration.at).opcode == op::DecorateId;
+        self.refuse(&CONFLICT, format_args!("but already was")).warning_if(takes_ids)
+    }
+
     fn check(&self) -> Checked {
         let (m, &Decoration { kind, target, member, at, .. }) = (self.m, self.decoration);
         let (def, others) = (m.def(target), m.decorations_of(target, member));
         if def.has(flag::BROKEN) {
             return Ok(());
         }
-        if self.decoration.is_repeat && kind != FuncParamAttr {
-            self.refuse(&CONFLICT, format_args!("but already was"))
-                .related(others.spot(kind), "first decorated here")
-                .warning_if(m.inst(at).opcode == op::DecorateId);
+        if self.decoration.is_repeat && !MAY_REPEAT.contains(&kind) {
+            self.refuse_repeat().related(others.spot(kind), "first decorated here");
         }
         for &(_, other, is_error) in EXCLUSIVE.iter().filter(|row| row.0 == kind && others.has(row.1)) {
             self.refuse(&CONFLICT, format_args!("which rules out its {}", Kind::Decoration.name_of(other)))
@@ -125,7 +130,7 @@ impl<'m> Applied<'m> {
             if suits { Ok(()) } else { self.refuse(&TARGET, format_args!("which goes only on {wanted}")).stop() }
         };
         match kind {
-            RelaxedPrecision => refuse(member != WHOLE, "values and struct members, not types"),
+            RelaxedPrecision => refuse(member != WHOLE || !def.has(flag::TYPE), "values and struct members, not types"),
             Coherent | Volatile if m.memory_model() == memory_model::Vulkan => {
                 self.refuse(&CONFLICT, format_args!("which the Vulkan memory model does not have")).stop()
             }
@@ -310,6 +315,9 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
     for decoration in m.index.decorations.all().iter().filter(|found| !is_idle(found)) {
         let _ = Applied { m, decoration }.check();
     }
+    for decoration in m.index.decorations.unindexed_repeats().filter(|found| !MAY_REPEAT.contains(&found.kind)) {
+        Applied { m, decoration }.refuse_repeat();
+    }
     for variable in Variable::globals(m).filter(|_| m.is_vulkan()) {
         check_block(&variable);
         // Before legalization, HLSL compilers keep resources that nothing uses and nothing binds.
@@ -352,6 +360,7 @@ pub(super) fn check_binding(variable: &Variable<'_>) {
     if let Some(name) =
         missing.filter(|_| is_resource && !variable.is_heap()).map(|kind| Kind::Decoration.name_of(kind))
     {
+        let name = &*name;
         report!(variable.spot(), RESOURCE[6677], "{id} is a resource, but has no {name} decoration")
             .help(format!("add `OpDecorate {id} {name} 0`"));
     }

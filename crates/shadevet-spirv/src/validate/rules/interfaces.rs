@@ -6,7 +6,7 @@ use crate::finding::Id;
 use crate::grammar::decoration::{Aliased, Block, BuiltIn, Centroid, Flat, NoPerspective, PerPrimitiveEXT, Sample};
 use crate::grammar::storage_class::*;
 use crate::grammar::{Kind, capability, execution_mode, op};
-use crate::validate::index::{EntryPoint, flag, refill};
+use crate::validate::index::{EntryPoint, flag};
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::module::Module;
 use crate::validate::stages::{FRAGMENT, MESH_EXT, TASK_EXT, VERTEX};
@@ -95,7 +95,8 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage, scratch: &mut Scra
     if m.index.globals.is_empty() && !m.entry_points().iter().any(lists_any) && !m.has(capability::MeshShadingEXT) {
         return;
     }
-    refill(&mut scratch.listed, m.index.slots(), 0);
+    // Each batch leaves its bits cleared.
+    scratch.listed.resize(scratch.listed.len().max(m.index.slots()), 0);
     scratch.locations.reset();
     scratch.captures.reset();
     for batch in m.entry_points().chunks(u64::BITS as usize) {

@@ -526,7 +526,7 @@ impl<'m> Checker<'_, 'm> {
         if self.m.findings.is_new(&MISSING_LAYOUT, ty.at) {
             report!(spot, MISSING_LAYOUT, "{fault}, which {} memory needs", storage_name(reason.storage))
                 .related(self.m.inst(reason.at).spot(0), "this puts it there")
-                .warning_if(!self.m.is_vulkan());
+                .warning_if(!self.checks_numbers());
         }
     }
 

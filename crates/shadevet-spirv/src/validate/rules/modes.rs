@@ -159,7 +159,7 @@ pub(super) fn check_entry_point(inst: &Inst<'_>, entry: &EntryPoint) {
     if !m.is_vulkan() {
         return;
     }
-    if entry.stage & (COMPUTE | TASK_EXT | MESH_EXT) != 0 {
+    if entry.stage & (COMPUTE | TASK_EXT | MESH_EXT | TASK_NV | MESH_NV) != 0 {
         let has_size = has(LocalSize) || has(LocalSizeId);
         let is_sized = has_size || has(TileShadingRateQCOM) || m.index.decorations.has_workgroup_size;
         check!(

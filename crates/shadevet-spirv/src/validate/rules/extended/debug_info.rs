@@ -467,28 +467,23 @@ fn count_lines(source: &Inst<'_>, lengths: &mut Vec<u32>) -> Range<usize> {
         if lengths.len() > size_of_val(m.words) {
             break;
         }
-        let mut before = 0;
-        for (end, is_line_end) in text.line_ends(2) {
-            length += end - before;
-            before = end;
-            if is_line_end {
-                lengths.push(std::mem::take(&mut length));
+        let (words, mut before) = (text.words_from(2), 0);
+        // On a big-endian host the bytes of each word lie backwards, so only the word is sure from the search.
+        let mut searched = usize::MAX;
+        for word in memchr::memchr_iter(b'\n', bytemuck::cast_slice(words)).map(|at| at / 4) {
+            if std::mem::replace(&mut searched, word) == word {
+                continue;
+            }
+            for (end, byte) in (4 * word as u32 + 1..).zip(words[word].to_le_bytes()) {
+                if byte == b'\n' {
+                    lengths.push(std::mem::take(&mut length) + end - before);
+                    before = end;
+                }
             }
         }
+        length +=
+            words.last().map_or(0, |last| 4 * words.len() as u32 - last.leading_zeros() / 8).saturating_sub(before);
     }
     lengths.push(length + 1);
     start..lengths.len()
-}
-
-impl Inst<'_> {
-    /// For the string at a word: the offset after each line feed, with `true`, and then its length, with `false`.
-    fn line_ends(&self, word: usize) -> impl Iterator<Item = (u32, bool)> {
-        let words = self.words_from(word);
-        let length = words.last().map_or(0, |last| 4 * words.len() as u32 - last.leading_zeros() / 8);
-        let has_line_feed = |word: u32| (word ^ 0x0A0A_0A0A).wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-        let candidates = (0..).step_by(4).zip(words).filter(move |(_, word)| has_line_feed(**word));
-        let ends =
-            candidates.flat_map(|(at, word)| (at + 1..).zip(word.to_le_bytes()).filter(|&(_, byte)| byte == b'\n'));
-        ends.map(|(end, _)| (end, true)).chain([(length, false)])
-    }
 }

@@ -115,7 +115,7 @@ fn check_indexing(m: &Module<'_>, slots: &mut Vec<u32>) {
                 && m.findings.is_new(&DYNAMIC_INDEXING, chain.word(3))
                 && let Some((word, (capability, vuid, kind))) = dynamic_index(&chain)
             {
-                let (array, capability) = (chain.id(3), Kind::Capability.name_of(capability));
+                let (array, capability) = (chain.id(3), &*Kind::Capability.name_of(capability));
                 report!(
                     chain.spot(word),
                     DYNAMIC_INDEXING[vuid],
