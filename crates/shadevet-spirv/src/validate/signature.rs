@@ -452,7 +452,8 @@ impl<'m> Inst<'m> {
     pub(crate) fn mismatch(&self, word: usize, found: Ty<'m>, want: &Want, rule: &'static Rule) -> Draft<'m> {
         let (operand, name, wanted) = (self.operand_name(word), self.name(), want.describe(self));
         let draft = self.spot(word).report(rule, format_args!("{operand} of {name} is {found}, but must be {wanted}"));
-        self.with_origin(draft, word).label(found.to_string())
+        let is_overlooked = word >= 3 && super::rules::overlooks_operand(self, found);
+        self.with_origin(draft, word).label(found.to_string()).warning_if(is_overlooked)
     }
 
     pub(crate) fn not_constant(&self, word: usize, rule: &'static Rule) -> Draft<'m> {

@@ -158,7 +158,7 @@ fn address(inst: &Inst<'_>) -> Checked {
     );
     if pointer.count != integer.count {
         report!(inst.spot(3), POINTER_CONVERSION, "{pointer} and {integer} differ in their numbers of components")
-            .warning_if(!inst.result_type().is(class::VECTOR));
+            .warning_if(!inst.result_type().is(class::VECTOR) && m.has(capability::MaskedGatherScatterINTEL));
     }
     if m.addressing_model() == addressing_model::PhysicalStorageBuffer64 {
         let class = if pointer.is(class::VECTOR) { pointer.element().storage } else { pointer.storage };

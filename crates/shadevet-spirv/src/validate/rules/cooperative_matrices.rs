@@ -132,14 +132,12 @@ fn declare(inst: &Inst<'_>) -> Checked {
     }
     (3..inst.len()).try_for_each(|word| inst.expect(word, &INT.constant(), &MATRIX_TYPE).map(drop))?;
     let scope = inst.constant(3).map(|scope| scope as u32);
-    if inst.opcode == op::TypeCooperativeMatrixKHR {
-        ensure!(
-            matches!(scope, None | Some(scope::Workgroup | scope::Subgroup)),
-            inst.spot(3),
-            MATRIX_TYPE[12243],
-            "a cooperative matrix's scope must be Workgroup or Subgroup"
-        );
-    }
+    ensure!(
+        matches!(scope, None | Some(scope::Workgroup | scope::Subgroup)),
+        inst.spot(3),
+        MATRIX_TYPE[12243],
+        "a cooperative matrix's scope must be Workgroup or Subgroup"
+    );
     if scope == Some(scope::Workgroup) && !m.index.has_workgroup_matrix.replace(true) {
         for entry in m.entry_points().iter().filter(|entry| m.mode(entry.id, execution_mode::LocalSize).is_none()) {
             let Some(size) = m.mode(entry.id, execution_mode::LocalSizeId) else {
@@ -416,6 +414,7 @@ fn transfer(inst: &Inst<'_>, pointer_word: usize, third: usize) -> Checked {
     let needs_stride = is_interleaved || matches!(layout, Some(layout::RowMajorKHR | layout::ColumnMajorKHR));
     ensure!(inst.has(stride) || !needs_stride, inst.spot(third), MATRIX_MEMORY, "this layout needs a stride");
     if is_interleaved {
+        inst.needs(third, &[capability::CooperativeMatrixLayoutsARM], format_args!("an interleaved layout"));
         inst.expect(stride, &INT.constant(), &MATRIX_MEMORY)?;
         if let Some(step) = inst.constant(stride) {
             ensure!(

@@ -46,6 +46,7 @@ use std::collections::HashSet;
 use shadevet_core::Rule;
 
 pub(super) use self::constants::specialized_opcode;
+pub(super) use self::cooperative_vectors::overlooks_operand;
 pub(super) use self::entry_points::{check_storage_stage, has_stage_limit};
 pub(super) use self::first_error::classify;
 pub(super) use self::pointers::{

@@ -244,11 +244,7 @@ fn execution_mode(inst: &Inst<'_>) -> Checked {
             let is_valid = |word| inst.word(word) & inst.word(word).wrapping_sub(1) == 0;
             check!(is_valid(3) && is_valid(4), inst.spot(3), MODE_OPERAND, "the x and y rates must be powers of 2");
         }
-        // The built-in takes precedence over the modes, and a later mode over an earlier one.
-        LocalSize
-            if !m.index.decorations.has_workgroup_size
-                && m.mode(function, LocalSizeId).is_none_or(|other| other.at < inst.at) =>
-        {
+        LocalSize if decides_size(inst, LocalSizeId) => {
             check_size(inst, function, [3, 4, 5].map(|word| inst.word(word).into()))
         }
         FPFastMathDefault => fast_math_default(inst)?,
@@ -271,7 +267,9 @@ fn id_operands(inst: &Inst<'_>) -> Checked {
             report!(inst.spot(2), MODE_OPERAND, "{} does not have the LocalSizeId execution mode", m.environment)
                 .help("with the maintenance4 feature, pass --allow-localsizeid");
         }
-        if let [Some(x), Some(y), Some(z)] = [3, 4, 5].map(|word| inst.constant(word)) {
+        if let [Some(x), Some(y), Some(z)] = [3, 4, 5].map(|word| inst.constant(word))
+            && decides_size(inst, LocalSize)
+        {
             check_size(inst, inst.word(1), [x, y, z]);
         }
     }
@@ -313,6 +311,12 @@ fn fast_math_default(inst: &Inst<'_>) -> Checked {
             .related(other.spot(2), "given here");
     }
     Ok(())
+}
+
+/// The built-in takes precedence over the two modes, and the later mode over the earlier.
+fn decides_size(inst: &Inst<'_>, other_mode: u32) -> bool {
+    let m = inst.m;
+    !m.index.decorations.has_workgroup_size && m.mode(inst.word(1), other_mode).is_none_or(|other| other.at < inst.at)
 }
 
 /// Checks a workgroup size that `inst` gives to the entry points of a function.

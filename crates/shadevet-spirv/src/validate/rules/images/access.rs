@@ -288,10 +288,11 @@ impl<'m> Access<'_, 'm> {
             .related(image.ty.spot(), "the image's type")
             .stop();
         }
-        if image.dim == dim::SubpassData && m.is_vulkan() {
+        if image.dim == dim::SubpassData {
             let coordinate = inst.definition(word);
             let is_origin = coordinate.opcode == op::ConstantNull
                 || coordinate.opcode == op::ConstantComposite
+                    && coordinate.len() == 5
                     && (3..5).all(|word| coordinate.constant(word) == Some(0));
             ensure!(
                 is_origin,
