@@ -159,14 +159,14 @@ fn operand(access: &Access<'_, '_>, mask: u32, bit: u32, word: usize) -> Checked
 fn signedness(access: &Access<'_, '_>, mask: u32) -> Checked {
     let (inst, image) = (access.inst, &access.image);
     let texel = access.texel();
-    if mask & (SignExtend | ZeroExtend) != 0 {
-        let spot = inst.spot(access.mask_word());
-        ensure!(
-            mask & ZeroExtend == 0 || access.does(WRITE) || !texel.scalar().is(class::SINT),
-            spot,
-            IMAGE_OPERAND,
-            "ZeroExtend needs an unsigned texel, but this is {texel}"
-        );
+    for (bit, wanted, fault) in [
+        (SignExtend, class::INTS, "SignExtend needs an integer"),
+        (ZeroExtend, class::UINTS, "ZeroExtend needs an unsigned"),
+    ] {
+        if mask & bit != 0 && !access.does(WRITE) && !texel.is(wanted) {
+            report!(inst.spot(access.mask_word()), IMAGE_OPERAND, "{fault} texel, but this is {texel}")
+                .warning_if(access.does(SPARSE));
+        }
     }
     let Some((class @ (class::SINT | class::UINT), _)) = components(image.format).filter(|_| inst.m.is_vulkan()) else {
         return Ok(());
