@@ -56,6 +56,46 @@ impl Dominators {
         self.number();
     }
 
+    /// The tree of the branches alone, without the orders of a search.
+    pub(super) fn compute_tree(&mut self, graph: &Graph) {
+        if self.follow_block_order(graph).is_none() {
+            self.compute(graph, false);
+        }
+    }
+
+    /// Compilers order blocks so that only loops branch backwards. Then a block's dominator is the nearest one that
+    /// its earlier predecessors share. Fails for any other order, and where climbing the tree would not be linear.
+    fn follow_block_order(&mut self, graph: &Graph) -> Option<()> {
+        const CLIMBS_PER_BLOCK: usize = 8;
+        let mut climbs = CLIMBS_PER_BLOCK * graph.blocks();
+        self.reset(graph);
+        self.add_vertex(0, 0);
+        for block in 1..graph.blocks() as u32 {
+            let mut shared = NONE;
+            for from in graph.predecessors(block) {
+                let mut other = self.nodes[from as usize].preorder;
+                while other != shared && other.max(shared) != NONE {
+                    climbs = climbs.checked_sub(1)?;
+                    (shared, other) = (shared.min(other), self.vertices[shared.max(other) as usize].dominator);
+                }
+                shared = shared.min(other);
+            }
+            if shared != NONE {
+                self.add_vertex(block, shared);
+            }
+        }
+        self.number();
+        let is_reached = |block| self.span(block).len != 0;
+        graph.backward_branches().all(|(from, to)| !is_reached(from) || self.dominates(to, from)).then_some(())
+    }
+
+    fn reset(&mut self, graph: &Graph) {
+        let unreached = Node { preorder: NONE, postorder: NONE, immediate_dominator: NONE, span: Span::default() };
+        refill(&mut self.nodes, graph.blocks(), unreached);
+        self.vertices.clear();
+        self.postorder.clear();
+    }
+
     #[inline]
     pub(super) fn span(&self, block: u32) -> Span {
         self.nodes[block as usize].span
@@ -85,10 +125,7 @@ impl Dominators {
     }
 
     fn search(&mut self, graph: &Graph, structural: bool) {
-        let unreached = Node { preorder: NONE, postorder: NONE, immediate_dominator: NONE, span: Span::default() };
-        refill(&mut self.nodes, graph.blocks(), unreached);
-        self.vertices.clear();
-        self.postorder.clear();
+        self.reset(graph);
         self.visit(0, 0);
         while let Some((block, followed)) = self.stack.last_mut() {
             let block = *block;
@@ -109,6 +146,12 @@ impl Dominators {
 
     #[inline]
     fn visit(&mut self, block: u32, parent: u32) {
+        self.add_vertex(block, parent);
+        self.stack.push((block, 0));
+    }
+
+    #[inline]
+    fn add_vertex(&mut self, block: u32, parent: u32) {
         let number = self.vertices.len() as u32;
         self.nodes[block as usize].preorder = number;
         self.vertices.push(Vertex {
@@ -119,7 +162,6 @@ impl Dominators {
             dominator: parent,
             bucket: NONE,
         });
-        self.stack.push((block, 0));
     }
 
     fn find_dominators(&mut self, graph: &Graph, structural: bool) {
@@ -223,15 +265,19 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 2000, rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn agrees_with_the_definition_of_dominance(blocks in graphs(), structural: bool) {
+        fn agrees_with_the_definition_of_dominance(blocks in graphs(), structural: bool, is_ordered: bool) {
             let mut graph = Graph::default();
             graph.reset(blocks.len());
-            for edges in &blocks {
-                edges.iter().for_each(|&(to, is_branch)| graph.add_edge(to, is_branch));
+            for (from, edges) in (0..).zip(&blocks) {
+                for &(to, is_branch) in edges {
+                    // An ordered graph goes a short way on, and seldom back, as compilers' graphs do.
+                    let near = (from + to % 8).saturating_sub(1).min(blocks.len() as u32 - 1);
+                    graph.add_edge(if is_ordered { near } else { to }, is_branch);
+                }
                 graph.end_block();
             }
             let mut dominators = Dominators::default();
-            dominators.compute(&graph, structural);
+            if structural { dominators.compute(&graph, true) } else { dominators.compute_tree(&graph) }
             let reached = reached_avoiding(&graph, structural, NONE);
             for dominator in 0..blocks.len() as u32 {
                 prop_assert_eq!(dominators.span(dominator).len != 0, reached[dominator as usize]);

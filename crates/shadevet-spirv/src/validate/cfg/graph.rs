@@ -56,6 +56,10 @@ impl Graph {
         self.ends.push(self.edges.len() as u32);
     }
 
+    pub(super) fn backward_branches(&self) -> impl Iterator<Item = (u32, u32)> {
+        self.edges.iter().filter(|edge| edge.to <= edge.from && edge.is_branch()).map(|edge| (edge.from, edge.to))
+    }
+
     /// Whether there is no header, no choice and no way back, and so nothing to be structured.
     pub(super) fn only_goes_on(&self) -> bool {
         self.edges.iter().all(|edge| edge.is_branch() && edge.to > edge.from && self.outgoing(edge.from).len() == 1)

@@ -178,7 +178,7 @@ impl Cfg {
         if !self.is_whole {
             return;
         }
-        self.dominators.compute(&self.graph, false);
+        self.dominators.compute_tree(&self.graph);
         for (block, span) in (0..).zip(&mut self.spans[spans]) {
             let local = self.dominators.span(block);
             if local.len != 0 {

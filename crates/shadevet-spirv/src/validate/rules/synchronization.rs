@@ -238,12 +238,17 @@ pub(super) fn ordering(inst: &Inst<'_>, word: usize) -> Checked {
     let added = unequal & !equal;
     let is_stronger = added & SequentiallyConsistent != 0 || unequal & Acquire != 0 && equal & ORDERS == 0;
     demand(!is_stronger, 10876, "may not have a stronger order than the Equal ones")?;
-    if inst.m.is_vulkan() {
+    if has_vulkan_semantics(inst) {
         demand(added & VULKAN_STORAGE == 0, 10877, "may not name a storage class that the Equal ones do not")?;
         demand(added & MakeVisible == 0, 10878, "may have MakeVisible only if the Equal ones do")?;
         demand((equal ^ unequal) & Volatile == 0, 10879, "must agree with the Equal ones on Volatile")?;
     }
     Ok(())
+}
+
+/// Vulkan's rules for semantics come with its memory model too, in any environment.
+fn has_vulkan_semantics(inst: &Inst<'_>) -> bool {
+    inst.m.is_vulkan() || inst.m.memory_model() == memory_model::Vulkan
 }
 
 fn spell(semantics: u32) -> impl fmt::Display {
@@ -274,19 +279,13 @@ fn semantics(inst: &Inst<'_>, word: usize, scope_word: usize) -> Checked<Option<
         );
         Ok(())
     };
-    let (order, is_vulkan) = (value & ORDERS, m.is_vulkan());
+    let (order, is_vulkan) = (value & ORDERS, has_vulkan_semantics(inst));
     demand(order.count_ones() <= 1, 10865, "may have only one memory order")?;
-    demand(
-        order != SequentiallyConsistent || !is_vulkan && m.memory_model() != memory_model::Vulkan,
-        10866,
-        "Vulkan has no sequential consistency",
-    )?;
+    demand(order != SequentiallyConsistent || !is_vulkan, 10866, "Vulkan has no sequential consistency")?;
     match inst.opcode {
         op::AtomicStore | op::AtomicFlagClear => demand(order & ACQUIRES == 0, 10867, "a store cannot acquire")?,
         op::AtomicLoad => demand(order & RELEASES == 0, 10868, "a load cannot release")?,
-        op::MemoryBarrier if is_vulkan || m.memory_model() == memory_model::Vulkan => {
-            demand(order != 0, 10869, "a memory barrier needs a memory order")?
-        }
+        op::MemoryBarrier if is_vulkan => demand(order != 0, 10869, "a memory barrier needs a memory order")?,
         op::ControlBarrierArriveEXT if is_vulkan => demand(order & !Release == 0, 13556, "arriving can only release")?,
         op::ControlBarrierWaitEXT if is_vulkan => demand(order & !Acquire == 0, 13557, "waiting can only acquire")?,
         _ => {}
