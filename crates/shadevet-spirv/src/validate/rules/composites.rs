@@ -7,7 +7,7 @@ use shadevet_core::Rule;
 use super::type_declarations::LIMIT;
 use crate::grammar::op;
 use crate::limits::COMPOSITE_INDEXES;
-use crate::validate::findings::{Checked, counted};
+use crate::validate::findings::{Checked, Stop, counted};
 use crate::validate::inst::Inst;
 use crate::validate::signature::*;
 use crate::validate::types::{Ty, class};
@@ -202,12 +202,20 @@ fn shuffle(inst: &Inst<'_>) -> Checked {
     );
     let available = u64::from(inst.type_of(3).count) + u64::from(inst.type_of(4).count);
     for (word, &index) in (5..).zip(inst.words_from(5)) {
-        ensure!(
-            u64::from(index) < available || index == UNDEFINED,
-            inst.spot(word),
-            VECTOR_ACCESS,
-            "component {index} is out of range: the two vectors have {available} in all"
-        );
+        if u64::from(index) >= available && index != UNDEFINED {
+            // `spirv-val` takes the id of an `OpTypeVectorIdEXT`'s length for the length.
+            let is_overlooked =
+                u64::from(index) < (3..5).map(|word| u64::from(inst.type_of(word).inst().word(3))).sum();
+            report!(
+                inst.spot(word),
+                VECTOR_ACCESS,
+                "component {index} is out of range: the two vectors have {available} in all"
+            )
+            .warning_if(is_overlooked);
+            if !is_overlooked {
+                return Err(Stop);
+            }
+        }
     }
     inst.computable(1)
 }

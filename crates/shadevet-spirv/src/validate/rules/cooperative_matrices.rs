@@ -285,14 +285,10 @@ fn multiply(inst: &Inst<'_>) -> Checked {
         [(3, a, MatrixAKHR), (4, b, MatrixBKHR), (5, c, MatrixAccumulatorKHR), (1, d, MatrixAccumulatorKHR)]
     {
         let name = || crate::grammar::Kind::CooperativeMatrixUse.name_of(usage);
-        ensure!(
-            inst.opcode == op::CooperativeMatrixMulAddNV || shape.usage == Some(usage),
-            inst.spot(word),
-            MATRIX_OPERATION,
-            "{} must have the use {}",
-            inst.operand_name(word),
-            name()
-        );
+        if inst.opcode != op::CooperativeMatrixMulAddNV && shape.usage != Some(usage) {
+            report!(inst.spot(word), MATRIX_OPERATION, "{} must have the use {}", inst.operand_name(word), name())
+                .warning_if(word == 1);
+        }
     }
     agree(inst, 0, "their scope", [a.scope, b.scope, c.scope, d.scope])?;
     agree(inst, 3, "M, the rows of A, C and the result", [a.rows, c.rows, d.rows])?;

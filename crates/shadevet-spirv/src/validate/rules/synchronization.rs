@@ -260,7 +260,6 @@ fn spell(semantics: u32) -> impl fmt::Display {
 }
 
 fn semantics(inst: &Inst<'_>, word: usize, scope_word: usize) -> Checked<Option<u32>> {
-    let m = inst.m;
     let Some(value) = constant_operand(inst, word, &SEMANTICS)? else { return Ok(None) };
     if value & UniformMemory != 0 {
         inst.needs(word, &[capability::Shader], "UniformMemory");
