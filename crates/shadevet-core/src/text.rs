@@ -77,6 +77,14 @@ impl Lines {
     }
 }
 
+/// Words a count as `1 index` or `2 indexes`.
+pub fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    match count.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}{}", if noun.ends_with('x') { "es" } else { "s" }),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::iter;
 
 use hashbrown::HashSet;
+pub(crate) use shadevet_core::text::counted;
 use shadevet_core::{Diagnostic, Excerpt, Language, Location, Policy, Related, Report, Rule, Severity, text};
 
 use crate::limits;
@@ -260,9 +261,4 @@ impl Drawing<'_> {
         let range = from.max(indent)..to;
         if is_fault { line.mark_fault(range, label) } else { line.mark_related(range, label) }
     }
-}
-
-/// A count with its noun: "1 argument", "2 arguments".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

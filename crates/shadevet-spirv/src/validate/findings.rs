@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fmt;
 
+pub(crate) use shadevet_core::text::counted;
 use shadevet_core::{Rule, Severity};
 
 use crate::finding::{Finding, Place, Status};
@@ -171,12 +172,4 @@ pub(crate) fn either<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> Str
     let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} or {last}", items.join(", ")) }
-}
-
-/// Words a count as `1 index` or `2 indexes`.
-pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
-    match count.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}{}", if noun.ends_with('x') { "es" } else { "s" }),
-    }
 }

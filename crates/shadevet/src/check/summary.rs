@@ -3,9 +3,9 @@
 use std::fmt;
 
 use shadevet_core::Report;
+use shadevet_core::text::counted;
 
 use crate::exit::{Exit, Failure};
-use crate::output::count;
 
 #[derive(Default)]
 pub(super) struct Summary {
@@ -51,15 +51,15 @@ impl fmt::Display for Summary {
             return Ok(());
         }
         for &(note, files) in &self.target_notes {
-            writeln!(f, "note: {}: {note}", count(files, "file"))?;
+            writeln!(f, "note: {}: {note}", counted(files, "file"))?;
         }
-        write!(f, "Checked {}: ", count(self.checked, "file"))?;
+        write!(f, "Checked {}: ", counted(self.checked, "file"))?;
         match self.errors {
             0 => write!(f, "no errors")?,
-            errors => write!(f, "{} in {}", count(errors, "error"), count(self.invalid, "file"))?,
+            errors => write!(f, "{} in {}", counted(errors, "error"), counted(self.invalid, "file"))?,
         }
         if self.warnings > 0 {
-            write!(f, ", {}", count(self.warnings, "warning"))?;
+            write!(f, ", {}", counted(self.warnings, "warning"))?;
         }
         if self.unchecked > 0 {
             write!(f, "; {} more could not be checked", self.unchecked)?;

@@ -11,6 +11,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use clap::ColorChoice;
+use shadevet_core::text::counted;
 use shadevet_core::{Location, Report};
 
 use crate::exit::Failure;
@@ -117,11 +118,6 @@ pub(crate) fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
-/// `1 file`, `2 files`.
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
 /// `file:line:column`, where the location has a line.
 fn source_position(path: &str, location: &Location) -> Option<String> {
     let column = location.column.map(|column| format!(":{column}")).unwrap_or_default();
@@ -141,5 +137,5 @@ fn binary_position(location: &Location) -> Option<String> {
 /// A sentence on the findings that were counted but not kept.
 fn left_out(report: &Report) -> Option<String> {
     let hidden = (report.errors + report.warnings).saturating_sub(report.diagnostics.len());
-    (hidden > 0).then(|| format!("{} not shown; raise --max-errors to see more", count(hidden, "finding")))
+    (hidden > 0).then(|| format!("{} not shown; raise --max-errors to see more", counted(hidden, "finding")))
 }

@@ -1,5 +1,6 @@
-//! Dominator trees, by Lengauer and Tarjan's algorithm with path compression: O(m log n) on any graph, and without
-//! recursion. The tree is then numbered, so that a query is one comparison.
+//! Dominator trees: in one pass where only loops branch backwards, and otherwise by Lengauer and Tarjan's algorithm
+//! with path compression, which is O(m log n) on any graph. Neither recurses. The tree is then numbered, so that a
+//! query is one comparison.
 
 use super::graph::{Graph, NONE};
 use crate::validate::index::refill;
