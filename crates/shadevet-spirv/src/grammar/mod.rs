@@ -96,6 +96,8 @@ impl Instruction {
 }
 
 impl Kind {
+    pub(crate) const COUNT: usize = KINDS.len();
+
     pub(crate) const fn spec(self) -> &'static OperandKind {
         &KINDS[self as usize]
     }

@@ -49,6 +49,8 @@ const IMPORTS: &[(&str, InstructionSet)] = &[
 ];
 
 impl InstructionSet {
+    pub(crate) const COUNT: usize = IMPORTS.len();
+
     /// The set that `OpExtInstImport` names.
     pub(crate) fn named(name: &[u8]) -> Option<Self> {
         let matches =

@@ -33,7 +33,7 @@ impl<'m> Inst<'m> {
 
     /// The operation inside an `OpSpecConstantOp` or `OpExtInst`, seen as an instruction of its own: its operands
     /// start at word 3, so the same rules serve for it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn embedded(&self) -> Self {
         let (skipped, opcode) = match self.opcode {
             op::SpecConstantOp => (1, self.word(3) as u16),
@@ -96,13 +96,17 @@ impl<'m> Inst<'m> {
     }
 
     /// A word of the whole instruction, whatever the view.
-    #[inline]
+    #[inline(always)]
     fn own_word(&self, word: usize) -> u32 {
-        self.m.words.get(self.at as usize + word).copied().unwrap_or(0)
+        if self.skipped == 0 {
+            self.word(word)
+        } else {
+            self.m.words.get(self.at as usize + word).copied().unwrap_or(0)
+        }
     }
 
     /// For an instruction with a result type.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn result_type(&self) -> Ty<'m> {
         self.m.ty(self.own_word(1))
     }
@@ -140,7 +144,7 @@ impl<'m> Inst<'m> {
     }
 
     /// The set and number of an extended instruction.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn extended(&self) -> Option<(InstructionSet, u32)> {
         let is_extended = matches!(self.opcode, op::ExtInst | op::ExtInstWithForwardRefsKHR);
         is_extended.then(|| Some((self.m.index.imported_set(self.own_word(3))?, self.own_word(4))))?
@@ -176,14 +180,24 @@ impl<'m> Inst<'m> {
     }
 }
 
+/// Not 0 if any byte of the word is.
+#[inline(always)]
+fn zero_bytes(word: u32) -> u32 {
+    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
+}
+
 /// How many words a literal string takes; `None` if it has no terminator.
 #[inline]
 pub(crate) fn string_words(words: &[u32]) -> Option<usize> {
-    let has_zero_byte = |word: &u32| word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080 != 0;
-    // Embedded sources are long, so whole runs are tested at once.
-    let is_unbroken = |run: &&[u32; 16]| !run.iter().fold(false, |found, word| found | has_zero_byte(word));
-    let skipped = 16 * words.as_chunks().0.iter().take_while(is_unbroken).count();
-    words[skipped..].iter().position(has_zero_byte).map(|last| skipped + last + 1)
+    words.iter().position(|&word| zero_bytes(word) != 0).map(|last| last + 1)
+}
+
+/// Whether the words are a literal string and nothing more.
+#[inline(always)]
+pub(crate) fn is_one_string(words: &[u32]) -> bool {
+    let [before @ .., last] = words else { return false };
+    // Embedded sources are long, and a loop that cannot end early takes several words at a time.
+    zero_bytes(*last) != 0 && before.iter().fold(0, |found, &word| found | zero_bytes(word)) == 0
 }
 
 pub(crate) fn opcode_name(opcode: u16) -> &'static str {

@@ -13,6 +13,7 @@ mod plan;
 mod rules;
 mod signature;
 mod stages;
+mod tails;
 mod types;
 mod usage;
 mod uses;
@@ -48,7 +49,7 @@ impl Engine {
             index: std::mem::take(&mut self.index),
             findings: Findings::default(),
             current_function: Cell::new(0),
-            current_block: Cell::new(0),
+            current_block: Cell::new(index::GLOBAL_BLOCK),
         };
         let (mut instructions, mut environment_note) = (0, None);
         if let Ok(header) = header::read(&m) {

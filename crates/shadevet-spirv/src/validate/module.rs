@@ -22,7 +22,7 @@ pub(crate) struct Module<'a> {
     pub(crate) findings: Findings,
     /// The function that the walk is in, as an index into the functions; 0 outside.
     pub(crate) current_function: Cell<u32>,
-    /// Likewise, the block.
+    /// The block that the walk is in.
     pub(crate) current_block: Cell<u32>,
 }
 
@@ -75,17 +75,18 @@ impl<'a> Module<'a> {
     }
 
     /// The value of an integer constant that cannot be specialized, without sign extension.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn constant(&self, id: u32) -> Option<u64> {
         let def = self.def(id);
-        if !matches!(def.opcode, op::Constant | op::ConstantNull) {
-            return None;
+        let ty = self.type_at(def.value_type);
+        match def.opcode {
+            op::Constant if ty.width <= 32 => ty.is(class::INT).then_some(def.detail.into()),
+            op::Constant | op::ConstantNull => self.default_value(id),
+            _ => None,
         }
-        self.default_value(id)
     }
 
     /// The value of an integer constant, or the default of a specialization constant.
-    #[inline]
     pub(crate) fn default_value(&self, id: u32) -> Option<u64> {
         let def = self.def(id);
         let literal = matches!(def.opcode, op::Constant | op::ConstantNull | op::SpecConstant);

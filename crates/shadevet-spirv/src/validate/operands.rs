@@ -1,13 +1,14 @@
-//! Matches an instruction's words to its grammar. The leading ids follow the opcode's plan; the rest is interpreted.
+//! Matches an instruction's words to its grammar. The leading ids follow the opcode's plan. A tail that
+//! `tails.rs` does not recognise is interpreted.
 
 use super::findings::{Checked, Stop, counted};
-use super::index::flag;
 use super::inst::{Inst, opcode_name, string_words};
 use super::plan::{self, Plan};
 use super::rules;
+use super::tails::{self, IdRun};
 use super::types::{Ty, class};
 use super::walk::Walker;
-use crate::grammar::{self, Category, InstructionSet, Kind, Operand, Quantifier, op};
+use crate::grammar::{self, Category, Kind, Operand, Quantifier, op};
 
 shadevet_core::rules! {
     Error UNKNOWN_OPCODE = "spirv/unknown-opcode" {
@@ -41,26 +42,11 @@ shadevet_core::rules! {
 /// An instruction, and how far it has been read.
 struct Cursor<'i, 'm> {
     inst: &'i Inst<'m>,
+    plan: &'i Plan,
     word: usize,
     /// The flags of an id that need a closer look.
     notices: u16,
-    key_word: usize,
-    /// The first of the ids that end the tail so far.
-    ids_from: usize,
-    /// Whether the tail so far is numbers and then ids, laid out by its key word alone.
-    is_regular: bool,
 }
-
-/// A tail that has been read. A module repeats a few dozen, such as `Aligned n`, and each is interpreted once.
-#[derive(Clone, Copy, Default)]
-pub(super) struct KnownTail {
-    /// The instruction's first word, and its key word.
-    key: (u32, u32),
-    ids_from: u16,
-    notices: u16,
-}
-
-pub(super) const KNOWN_TAILS: usize = 128;
 
 impl Cursor<'_, '_> {
     #[inline]
@@ -80,81 +66,23 @@ impl Cursor<'_, '_> {
 
 impl<'m> Walker<'_, 'm> {
     /// Fails if the instruction does not have the shape that its rules rely on.
-    #[inline(always)]
+    #[inline]
     pub(super) fn operands(&mut self, inst: &Inst<'m>, plan: &Plan) -> Checked {
-        let opcode = inst.opcode;
-        if inst.len() < usize::from(plan.min_words) {
+        if inst.len() < usize::from(plan.words.least) {
             return report_short(inst);
         }
         if plan.result_word == 2 {
             self.use_result_type(inst, plan.type_notices);
         }
-        let end = inst.len().min(plan.ids_end.into());
-        let first = usize::from(plan.result_word) + 1;
-        if plan.forward_from == 0 {
-            self.use_ids(inst, first..end, plan.notices);
-        } else {
-            let forward_from = end.min(plan.forward_from.into()).max(first);
-            self.use_ids(inst, first..forward_from, plan.notices);
-            (forward_from..end).for_each(|word| self.use_any_id(inst, word, plan.notices));
-        }
-        if end == inst.len() && plan.tail_is_optional {
-            return Ok(());
-        }
-        self.tail(inst, plan, opcode, end)
-    }
-
-    #[inline(always)]
-    fn tail(&mut self, inst: &Inst<'m>, plan: &Plan, opcode: u16, start: usize) -> Checked {
-        let mut key = (inst.word(0), inst.word(plan.key_word.into()));
-        match opcode {
-            op::Constant
-                if inst.len() == 4
-                    && self.is_sound
-                    && inst.result_type().width == 32
-                    && inst.result_type().is(class::NUMBER) =>
-            {
-                return Ok(());
+        let leading = plan.leading_ids(inst);
+        self.use_ids(inst, leading.clone(), plan, plan.notices);
+        match self.tails.recognise(inst, plan) {
+            Some(IdRun { start, ids, notices }) => self.use_ids(inst, start..start + ids.len(), plan, notices),
+            None => {
+                let mut cursor = Cursor { inst, plan, word: leading.end, notices: plan.notices };
+                self.list(&mut cursor, plan.tail)?;
+                cursor.expect_end()?;
             }
-            op::Name | op::String if inst.ends_with_string_at(2) => return Ok(()),
-            op::MemberName if inst.ends_with_string_at(3) => return Ok(()),
-            op::ExtInst if has_debug_operands(inst) => {
-                self.use_ids(inst, 5..inst.len(), plan.notices & !(flag::TYPE | flag::NON_SEMANTIC));
-                return Ok(());
-            }
-            // A number means something only in its set, and those that the sets define are small.
-            op::ExtInst => {
-                key.1 = inst
-                    .extended()
-                    .filter(|&(_, number)| number <= 0xFFFF)
-                    .map_or(u32::MAX, |(set, number)| (set as u32) << 16 | number)
-            }
-            _ => {}
-        }
-        let slot = ((key.0 ^ key.1.wrapping_mul(0x0101_0101)).wrapping_mul(0x9E37_79B1) >> 25) as usize % KNOWN_TAILS;
-        let known = self.known_tails[slot];
-        if known.key == key {
-            self.use_ids(inst, known.ids_from.into()..inst.len(), known.notices);
-            return Ok(());
-        }
-        self.new_tail(inst, plan, start, key, slot)
-    }
-
-    #[inline(never)]
-    fn new_tail(&mut self, inst: &Inst<'m>, plan: &Plan, start: usize, key: (u32, u32), slot: usize) -> Checked {
-        let is_regular = key.1 != u32::MAX && inst.opcode != op::ExtInstWithForwardRefsKHR;
-        let mut cursor = Cursor {
-            inst,
-            word: start,
-            notices: plan.notices,
-            key_word: plan.key_word.into(),
-            ids_from: inst.len(),
-            is_regular,
-        };
-        self.list(&mut cursor, plan.tail)?;
-        cursor.expect_end()?;
-        if cursor.is_regular {
-            self.known_tails[slot] = KnownTail { key, ids_from: cursor.ids_from as u16, notices: cursor.notices };
         }
         Ok(())
     }
@@ -179,13 +107,9 @@ impl<'m> Walker<'_, 'm> {
         let (inst, word) = (cursor.inst, cursor.word);
         cursor.word += 1;
         match operand.kind {
-            Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics | Kind::PairIdRefIdRef => {
-                cursor.ids_from = cursor.ids_from.min(word);
-                self.use_id(inst, word, cursor.notices);
-            }
-            Kind::LiteralInteger | Kind::LiteralFloat => cursor.is_regular &= word < cursor.ids_from,
+            kind if tails::is_id(kind) => self.use_ids(inst, word..word + 1, cursor.plan, cursor.notices),
+            Kind::LiteralInteger | Kind::LiteralFloat => {}
             Kind::LiteralString => {
-                cursor.is_regular = false;
                 let Some(words) = string_words(inst.words_from(word)) else {
                     return report!(
                         inst.spot(word),
@@ -205,20 +129,14 @@ impl<'m> Walker<'_, 'm> {
     fn compound_operand(&mut self, cursor: &mut Cursor<'_, 'm>, operand: &Operand, word: usize) -> Checked {
         let (inst, kind) = (cursor.inst, operand.kind);
         let value = inst.word(word);
-        cursor.is_regular &= word == cursor.key_word
-            && !matches!(
-                kind,
-                Kind::LiteralContextDependentNumber | Kind::PairLiteralIntegerIdRef | Kind::PairIdRefLiteralInteger
-            );
         match kind {
             Kind::LiteralContextDependentNumber => {
                 cursor.word = self.number(inst, word, inst.result_type(), class::NUMBER)?
             }
             Kind::LiteralExtInstInteger => return self.extended_operands(cursor, value),
             Kind::LiteralSpecConstantOpInteger => {
-                let opcode = rules::specialized_opcode(inst)?;
-                let inner = plan::of(opcode);
-                cursor.notices = inner.notices & !flag::POINTER | cursor.notices & flag::POINTER;
+                let Some(opcode) = rules::specialized_opcode(inst) else { return rules::report_unspecializable(inst) };
+                cursor.notices = tails::notices_in_operation(plan::of(opcode), cursor.notices);
                 let operands = grammar::instruction(opcode).and_then(|found| found.operands.get(2..));
                 return self.list(cursor, operands.unwrap_or_default());
             }
@@ -227,7 +145,7 @@ impl<'m> Walker<'_, 'm> {
                 return self.list(cursor, &[Operand { kind: Kind::IdRef, quantifier: Quantifier::One, ..*operand }]);
             }
             Kind::PairIdRefLiteralInteger => {
-                self.use_id(inst, word, cursor.notices);
+                self.use_ids(inst, word..word + 1, cursor.plan, cursor.notices);
                 return self
                     .list(cursor, &[Operand { kind: Kind::LiteralInteger, quantifier: Quantifier::One, ..*operand }]);
             }
@@ -252,7 +170,9 @@ impl<'m> Walker<'_, 'm> {
                 _ => report!(spot, UNKNOWN_ENUMERANT, "{value} is not a value of {name}").stop(),
             };
         };
-        rules::check_enumerant_requirements(cursor.inst, word, kind, found);
+        if !rules::is_enabled(self.m, kind, found) {
+            rules::check_enumerant_requirements(cursor.inst, word, kind, found);
+        }
         if found.parameters.is_empty() { Ok(()) } else { self.list(cursor, found.parameters) }
     }
 
@@ -271,9 +191,7 @@ impl<'m> Walker<'_, 'm> {
             }
             return Err(Stop);
         };
-        if set.is_non_semantic() || set.is_debug_info() {
-            cursor.notices &= !(flag::TYPE | if set.is_non_semantic() { flag::NON_SEMANTIC } else { 0 });
-        }
+        cursor.notices = tails::notices_in_set(set, cursor.notices);
         match set.instruction(number) {
             Some(found) => self.list(cursor, found.operands)?,
             None if set.is_non_semantic() => {}
@@ -323,34 +241,6 @@ impl<'m> Walker<'_, 'm> {
         );
         Ok(end)
     }
-}
-
-impl Inst<'_> {
-    #[inline]
-    fn ends_with_string_at(&self, word: usize) -> bool {
-        string_words(self.words_from(word)).is_some_and(|words| word + words == self.len())
-    }
-}
-
-/// Whether an `OpExtInst` is shader debug information with enough operands. In that set they are all ids.
-#[inline]
-fn has_debug_operands(inst: &Inst<'_>) -> bool {
-    /// The fewest words that each instruction has.
-    static MIN_WORDS: [u8; 128] = {
-        let mut counts = [5; _];
-        let mut instructions = InstructionSet::ShaderDebugInfo.instructions();
-        while let [instruction, rest @ ..] = instructions {
-            let mut operands = instruction.operands;
-            while let [before @ .., Operand { quantifier: Quantifier::Optional | Quantifier::Many, .. }] = operands {
-                operands = before;
-            }
-            counts[instruction.opcode as usize] += operands.len() as u8;
-            instructions = rest;
-        }
-        counts
-    };
-    let Some((InstructionSet::ShaderDebugInfo, number)) = inst.extended() else { return false };
-    MIN_WORDS.get(number as usize).is_some_and(|&count| inst.len() >= count.into())
 }
 
 #[cold]

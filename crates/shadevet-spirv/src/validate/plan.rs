@@ -1,19 +1,22 @@
 //! What the two passes need to know of each opcode, worked out at compile time from the grammar and the rule tables.
 
+use std::ops::Range;
+
 use super::index::{Section, flag, is_recorded};
-use super::rules::{CHAPTERS, gives_logical_pointers, takes_logical_pointers};
+use super::inst::Inst;
+use super::rules::{CHAPTERS, gives_logical_pointers, takes_functions, takes_logical_pointers};
 use super::signature::Row;
-use crate::grammar::{self, CORE, Instruction, Kind, NEVER, Operand, Quantifier, op};
+use super::tails::{Count, Form};
+use crate::grammar::{self, CORE, Instruction, Kind, NEVER, Operand, op};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Plan {
     pub(crate) row: Option<&'static Row>,
     /// The operands that are left when the leading ids are done, for the grammar's interpreter.
     pub(crate) tail: &'static [Operand],
-    /// The shortest that the instruction can be.
-    pub(crate) min_words: u16,
-    /// The word after the last leading id.
-    pub(crate) ids_end: u16,
+    pub(crate) form: Form,
+    /// How many words come before the tail.
+    pub(crate) words: Count,
     /// The flags of an operand that need a closer look when this instruction uses it.
     pub(crate) notices: u16,
     /// The same for its result type.
@@ -24,18 +27,29 @@ pub(crate) struct Plan {
     pub(crate) result_word: u8,
     /// The first word that may name an id defined later; 0 for none.
     pub(crate) forward_from: u8,
-    /// The word of the tail's first operand that is not a plain number: it decides what follows.
-    pub(crate) key_word: u8,
     pub(crate) section: Section,
     /// Whether the first pass notes it.
     pub(crate) is_recorded: bool,
-    /// Whether the tail can be left out.
-    pub(crate) tail_is_optional: bool,
     /// Whether it needs a capability, an extension or a version.
     pub(crate) is_gated: bool,
 }
 
-const _: () = assert!(size_of::<Plan>() <= 48);
+const _: () = assert!(size_of::<Plan>() <= 56);
+
+impl Plan {
+    /// Whether the id at a word may be defined later, whatever it is.
+    #[inline(always)]
+    pub(crate) fn may_refer_forward(&self, word: usize) -> bool {
+        self.forward_from != 0 && word >= self.forward_from.into()
+    }
+
+    /// The ids from after the result up to the tail, in an instruction that is long enough.
+    #[inline(always)]
+    pub(crate) fn leading_ids(&self, inst: &Inst<'_>) -> Range<usize> {
+        let Count { least, most } = self.words;
+        usize::from(self.result_word) + 1..if least == most { most.into() } else { inst.len().min(most.into()) }
+    }
+}
 
 #[inline]
 pub(crate) const fn of(opcode: u16) -> &'static Plan {
@@ -48,21 +62,30 @@ pub(crate) const fn of(opcode: u16) -> &'static Plan {
     }
 }
 
-/// Calls a method that is generic over the opcode, for the opcodes that make up most of compilers' output.
+/// Calls a method that is generic over the opcode, for the opcodes that make up most of compilers' output. Those on
+/// one line of a group have the same plan, and share the call for the first.
 macro_rules! match_common_opcodes {
     ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr) => {
         match_common_opcodes!(
             $opcode, $this.$method $arguments, $otherwise,
-            Name MemberName String Line Decorate MemberDecorate TypePointer TypeStruct TypeVector TypeArray
-            Constant ConstantComposite SpecConstantOp Variable Function FunctionParameter FunctionEnd FunctionCall
-            ExtInst Load Store AccessChain InBoundsPtrAccessChain CompositeExtract CompositeConstruct VectorShuffle
-            Bitcast UConvert IAdd ISub IMul FAdd FSub FMul BitwiseAnd ShiftRightLogical IEqual ULessThan
-            Phi Label Branch BranchConditional SelectionMerge LoopMerge Return ReturnValue
+            Name, MemberName, String, Line, SourceExtension, ModuleProcessed, Decorate, MemberDecorate, Capability,
+            TypePointer, TypeStruct, TypeVector, TypeArray, TypeInt, TypeFunction,
+            Constant, SpecConstant, ConstantComposite, SpecConstantOp,
+            Function, FunctionParameter, FunctionEnd, FunctionCall, ExtInst,
+            Variable, Load, Store, AccessChain, PtrAccessChain, InBoundsPtrAccessChain,
+            CompositeExtract, CompositeInsert, CompositeConstruct, VectorShuffle, Select,
+            Bitcast, UConvert, FConvert, ConvertSToF | ConvertUToF, VectorTimesScalar,
+            IAdd | ISub | IMul | SDiv, UDiv, UMod, FAdd | FSub | FMul | FDiv,
+            BitwiseAnd | BitwiseOr | BitwiseXor, ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical,
+            IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual
+                | ULessThan | SLessThan | ULessThanEqual | SLessThanEqual,
+            FOrdEqual | FUnordNotEqual | FOrdLessThan | FOrdGreaterThan | FOrdLessThanEqual | FOrdGreaterThanEqual,
+            Phi, Label, Branch, BranchConditional, SelectionMerge, LoopMerge, Return, ReturnValue, Unreachable
         )
     };
-    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr, $($common:ident)+) => {
+    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr, $($common:ident $(| $alike:ident)*),+) => {
         match $opcode {
-            $(op::$common => $this.$method::<{ op::$common }> $arguments,)+
+            $(op::$common $(| op::$alike)* => $this.$method::<{ op::$common }, { <[u16]>::len(&[$(op::$alike),*]) == 0 }> $arguments,)+
             _ => $otherwise,
         }
     };
@@ -109,42 +132,26 @@ static PLANS: [Plan; CORE.len()] = {
 const UNKNOWN: Plan = Plan {
     row: None,
     tail: &[],
-    min_words: u16::MAX,
-    ids_end: 0,
+    form: Form::Other,
+    words: Count::exactly(u16::MAX),
     notices: 0,
     type_notices: 0,
     result_flags: 0,
     result_word: 0,
     forward_from: 0,
-    key_word: 0,
     section: Section::Unknown,
     is_recorded: false,
-    tail_is_optional: true,
     is_gated: false,
 };
 
 const fn plan(instruction: &'static Instruction) -> Plan {
     let (opcode, requires) = (instruction.opcode, &instruction.requires);
-    let (result_word, mut tail) = match instruction.operands {
+    let (result_word, operands) = match instruction.operands {
         [Operand { kind: Kind::IdResultType, .. }, _, rest @ ..] => (2, rest),
         [Operand { kind: Kind::IdResult, .. }, rest @ ..] => (1, rest),
         all => (0, all),
     };
-    let (mut min_words, mut ids_end) = (result_word + 1, result_word + 1);
-    while let [
-        Operand {
-            kind: Kind::IdRef | Kind::IdScope | Kind::IdMemorySemantics | Kind::PairIdRefIdRef, quantifier, ..
-        },
-        rest @ ..,
-    ] = tail
-    {
-        match quantifier {
-            Quantifier::One => (min_words, ids_end) = (min_words + 1, ids_end + 1),
-            Quantifier::Optional => ids_end += 1,
-            Quantifier::Many => ids_end = u16::MAX,
-        }
-        tail = rest;
-    }
+    let (words, tail) = Count::exactly(result_word + 1).and_leading(operands, true);
     let is_type = result_word == 1 && instruction.is_named("OpType");
     let is_constant = result_word > 0 && (instruction.is_named("OpConstant") || instruction.is_named("OpSpecConstant"));
     let section = Section::of(opcode, is_type || is_constant);
@@ -156,33 +163,24 @@ const fn plan(instruction: &'static Instruction) -> Plan {
     if is_constant && opcode != op::ConstantPipeStorage {
         result_flags |= flag::CONSTANT | if instruction.is_named("OpSpec") { flag::SPECIALIZED } else { 0 };
     }
-    if matches!(opcode, op::Function | op::TypeFunction | op::DecorationGroup | op::SampledImage) {
-        result_flags |= flag::RESTRICTED;
-    }
+    result_flags |= match opcode {
+        op::Function => flag::FUNCTION,
+        op::TypeFunction | op::DecorationGroup | op::SampledImage => flag::RESTRICTED,
+        _ => 0,
+    };
     Plan {
         row: None,
         tail,
-        min_words,
-        ids_end,
+        form: Form::of(words, tail),
+        words,
         notices: flag::NOTICED & !tolerated(instruction, section, is_type),
         type_notices: flag::BROKEN | flag::RESTRICTED | if gives_logical_pointers(opcode) { 0 } else { flag::POINTER },
         result_flags,
         result_word: result_word as u8,
         forward_from: forward_from(opcode),
-        key_word: key_word(ids_end, tail),
         section,
         is_recorded: is_recorded(opcode, section),
-        tail_is_optional: !matches!(tail, [Operand { quantifier: Quantifier::One, .. }, ..]),
         is_gated: requires.since != 0 || requires.until != NEVER || !requires.capabilities.is_empty(),
-    }
-}
-
-/// 0 if the tail has only plain numbers.
-const fn key_word(start: u16, tail: &[Operand]) -> u8 {
-    match tail {
-        [] => 0,
-        [Operand { kind: Kind::LiteralInteger, .. }, rest @ ..] => key_word(start.saturating_add(1), rest),
-        _ => start as u8,
     }
 }
 
@@ -228,7 +226,9 @@ const fn tolerated(instruction: &Instruction, section: Section, is_type: bool) -
         _ => 0,
     };
     let pointers = if describes || is_type || takes_logical_pointers(instruction) { flag::POINTER } else { 0 };
-    types | small | pointers
+    let functions = if takes_functions(opcode) { flag::FUNCTION } else { 0 };
+    let function_types = if opcode == op::Function { flag::RESTRICTED } else { 0 };
+    types | small | pointers | functions | function_types
 }
 
 /// Specification, 2.4: where a forward reference is allowed.

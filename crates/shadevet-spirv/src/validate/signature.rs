@@ -124,6 +124,7 @@ impl Want {
 
     /// Ties it to the operand at a word, and not to the result.
     pub(crate) const fn to(self, word: u8) -> Self {
+        assert!(self.inner.is_none(), "tie the part itself");
         Want { tied_to: word, ..self }
     }
 
@@ -143,13 +144,14 @@ impl Want {
 
     /// Sets the pointee, element or column. An untyped pointer has none, and passes.
     pub(crate) const fn of(self, inner: &'static Want) -> Self {
-        Want { inner: Some(inner), ..self }
+        assert!(self.ties == 0 || self.tied_to == inner.tied_to, "a type and its part are tied to one operand");
+        Want { inner: Some(inner), tied_to: inner.tied_to, ..self }
     }
 
     /// Whether a type fits, leaving ties aside.
     #[inline(always)]
     pub(crate) fn admits(&self, ty: Ty<'_>) -> bool {
-        self.fits(ty, &|_| ty)
+        self.fits(ty, ty)
     }
 
     /// The same, following parts to any depth.
@@ -158,19 +160,15 @@ impl Want {
     }
 
     #[inline(always)]
-    fn fits<'m>(&self, ty: Ty<'m>, other: &impl Fn(u8) -> Ty<'m>) -> bool {
+    fn fits<'m>(&self, ty: Ty<'m>, other: Ty<'m>) -> bool {
         self.fits_outside(ty, other)
             && (self.storage.is_empty() || self.storage.contains(&ty.storage))
             && self.inner.is_none_or(|inner| ty.is(class::UNTYPED_POINTER) || inner.fits_outside(ty.element(), other))
     }
 
     #[inline(always)]
-    fn fits_outside<'m>(&self, ty: Ty<'m>, other: &impl Fn(u8) -> Ty<'m>) -> bool {
-        ty.traits & self.refused == 0
-            && (self.ties == 0 || {
-                let other = other(self.tied_to);
-                ty == other || self.ties & differences(ty, other) == 0
-            })
+    fn fits_outside<'m>(&self, ty: Ty<'m>, other: Ty<'m>) -> bool {
+        ty.traits & self.refused == 0 && (self.ties == 0 || ty == other || self.ties & differences(ty, other) == 0)
     }
 
     /// Words it for a message.
@@ -373,37 +371,47 @@ impl<N> Row<N> {
             if let Some(check) = self.first {
                 check(inst)?;
             }
-            self.check_signature(inst, rule)?;
+            if !self.is_plainly_met(inst) {
+                self.check_signature(inst, rule)?;
+            }
         }
         self.then.map_or(Ok(()), |check| check(inst))
     }
 
+    /// The first two operands are spelt out, so that the compiler folds their wants.
     #[inline(always)]
+    fn is_plainly_met(&self, inst: &Inst<'_>) -> bool {
+        let (first, result) = if self.result.is_some() { (3, inst.result_type()) } else { (1, inst.m.type_at(0)) };
+        self.result.as_ref().is_none_or(|want| want.admits(result))
+            && self.operand_fits(inst, first, 0, result)
+            && self.operand_fits(inst, first, 1, result)
+            && (self.operands.len() <= 2
+                || (2..self.operands.len()).all(|index| self.operand_fits(inst, first, index, result)))
+    }
+
+    #[inline(always)]
+    fn operand_fits<'m>(&self, inst: &Inst<'m>, first: usize, index: usize, result: Ty<'m>) -> bool {
+        let (Some(want), Some(&id)) = (self.operands.get(index), inst.words.get(first + index)) else { return true };
+        let other = if want.tied_to == RESULT { result } else { inst.type_of(want.tied_to.into()) };
+        want.origin == Origin::Any && want.fits(inst.m.type_of(id), other)
+    }
+
+    #[inline(never)]
     fn check_signature(&self, inst: &Inst<'_>, rule: &'static Rule) -> Checked {
-        let (mut first, mut result) = (1, inst.m.type_at(0));
         if let Some(want) = &self.result {
-            (first, result) = (3, inst.result_type());
-            if !want.admits(result) {
-                if let Some(check) = self.on_matrices.filter(|_| result.is(class::COOPERATIVE_MATRIX)) {
-                    return check(inst);
-                }
-                return inst.mismatch(1, result, want, rule).stop();
+            match self.on_matrices.filter(|_| inst.result_type().is(class::COOPERATIVE_MATRIX)) {
+                Some(check) if !want.admits(inst.result_type()) => return check(inst),
+                _ => _ = inst.expect_result(want, rule)?,
             }
         }
-        let other = |word: u8| if word == RESULT { result } else { inst.type_of(word.into()) };
-        for (word, want) in (first..).zip(self.operands) {
-            let Some(&id) = inst.words.get(word) else { break };
-            if !want.fits(inst.m.type_of(id), &other) || want.origin != Origin::Any {
-                inst.expect_closely(word, want, rule)?;
-            }
-        }
-        Ok(())
+        let first = if self.result.is_some() { 3 } else { 1 };
+        (first..inst.len()).zip(self.operands).try_for_each(|(word, want)| inst.expect(word, want, rule).map(drop))
     }
 }
 
 impl<'m> Inst<'m> {
     /// The type of the operand at a word, if it is as wanted.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect(&self, word: usize, want: &Want, rule: &'static Rule) -> Checked<Ty<'m>> {
         let ty = self.expect_type(word, self.type_of(word), want, rule)?;
         match want.origin {
@@ -413,22 +421,21 @@ impl<'m> Inst<'m> {
         }
     }
 
-    #[inline(never)]
-    fn expect_closely(&self, word: usize, want: &Want, rule: &'static Rule) -> Checked {
-        self.expect(word, want, rule).map(drop)
-    }
-
     /// The result's type, if it is as wanted.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect_result(&self, want: &Want, rule: &'static Rule) -> Checked<Ty<'m>> {
         self.expect_type(1, self.result_type(), want, rule)
     }
 
     /// Checks a type that belongs to the operand at a word.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn expect_type(&self, word: usize, ty: Ty<'m>, want: &Want, rule: &'static Rule) -> Checked<Ty<'m>> {
-        let other = |word: u8| if word == RESULT { self.result_type() } else { self.type_of(word.into()) };
-        if want.fits(ty, &other) { Ok(ty) } else { self.mismatch(word, ty, want, rule).stop() }
+        let other = match want.tied_to {
+            _ if want.ties == 0 && want.inner.is_none() => ty,
+            RESULT => self.result_type(),
+            word => self.type_of(word.into()),
+        };
+        if want.fits(ty, other) { Ok(ty) } else { self.mismatch(word, ty, want, rule).stop() }
     }
 
     /// Checks that the operand at a word has exactly one type, which `role` names: "the pointee".

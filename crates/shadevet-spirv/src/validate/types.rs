@@ -170,8 +170,8 @@ pub(crate) struct Type {
     /// The bytes in its widest scalar or pointer.
     pub(crate) widest: u16,
     pub(crate) opcode: u16,
-    /// The flags that its values get.
-    pub(crate) value_flags: u16,
+    /// Whether it has 8- or 16-bit parts that a shader may only store and convert.
+    pub(crate) is_storage_only: bool,
 }
 
 const _: () = assert!(size_of::<Type>() == 64);

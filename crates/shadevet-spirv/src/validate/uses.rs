@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::index::{Def, HIDDEN_BLOCK, Section, flag};
+use super::index::{Def, GLOBAL_BLOCK, HIDDEN_BLOCK, Section, flag};
 use super::inst::Inst;
-use super::plan;
+use super::plan::{self, Plan};
 use super::rules;
+use super::tails::IdRun;
 use super::walk::Walker;
 use crate::grammar::{InstructionSet, debug_info, op};
 
@@ -43,43 +44,65 @@ shadevet_core::rules! {
 }
 
 impl<'m> Walker<'_, 'm> {
-    #[inline]
-    fn is_earlier_and_visible(&self, def: &Def, inst: &Inst<'m>) -> bool {
-        // An undefined id is at 0, which wraps.
-        def.at.wrapping_sub(1) < inst.at - 1 && self.cfg.dominates(def.block.get(), self.position)
-    }
-
-    #[inline]
-    pub(super) fn use_id(&mut self, inst: &Inst<'m>, word: usize, notices: u16) {
-        self.use_ids(inst, word..word + 1, notices);
+    #[inline(always)]
+    fn is_visible(&self, def: &Def) -> bool {
+        self.cfg.dominates(def.block.get(), self.position)
     }
 
     #[inline(always)]
-    pub(super) fn use_ids(&mut self, inst: &Inst<'m>, words: Range<usize>, notices: u16) {
-        let m = self.m;
-        for (word, &id) in (words.start..).zip(inst.words.get(words).unwrap_or_default()) {
-            let def = m.def(id);
-            if def.has(notices) || !self.is_earlier_and_visible(def, inst) {
+    fn is_usual_type(&self, def: &Def, inst: &Inst<'m>, notices: u16) -> bool {
+        def.flags.get() & (notices | flag::TYPE) == flag::TYPE
+            && def.at < inst.at
+            && (def.block.get() == GLOBAL_BLOCK || self.is_visible(def))
+    }
+
+    #[inline(always)]
+    fn is_usual(&self, def: &Def, inst: &Inst<'m>, word: usize, plan: &Plan, notices: u16) -> bool {
+        !def.has(notices)
+            && if plan.may_refer_forward(word) {
+                // Names, annotations and modes stand outside functions, and may speak of any id.
+                if self.position == 0 { def.at != 0 } else { self.is_visible(def) }
+            } else {
+                def.at < inst.at && self.is_visible(def)
+            }
+    }
+
+    /// Whether there is nothing to report or record of any id in an instruction that is long enough.
+    #[inline(always)]
+    pub(super) fn has_usual_ids(&self, inst: &Inst<'m>, plan: &Plan, tail: IdRun<'m>) -> bool {
+        let leading = plan.leading_ids(inst);
+        let Some(ids) = inst.words.get(leading.clone()) else { return false };
+        (plan.result_word != 2
+            || inst.m.index.dense_def(inst.word(1)).is_some_and(|def| self.is_usual_type(def, inst, plan.type_notices)))
+            && self.are_usual(inst, plan, IdRun { start: leading.start, ids, notices: plan.notices })
+            && self.are_usual(inst, plan, tail)
+    }
+
+    #[inline(always)]
+    fn are_usual(&self, inst: &Inst<'m>, plan: &Plan, run: IdRun<'m>) -> bool {
+        for (word, &id) in (run.start..).zip(run.ids) {
+            let Some(def) = inst.m.index.dense_def(id) else { return false };
+            if !self.is_usual(def, inst, word, plan, run.notices) {
+                return false;
+            }
+        }
+        true
+    }
+
+    #[inline(always)]
+    pub(super) fn use_ids(&mut self, inst: &Inst<'m>, words: Range<usize>, plan: &Plan, notices: u16) {
+        for word in words {
+            let def = inst.def(word);
+            if !self.is_usual(def, inst, word, plan, notices) {
                 self.use_unusual_id(inst, word, def, notices);
             }
         }
     }
 
-    /// Where the id may be defined later.
     #[inline]
-    pub(super) fn use_any_id(&mut self, inst: &Inst<'m>, word: usize, notices: u16) {
-        let def = inst.def(word);
-        // Names, annotations and modes stand outside functions, and may speak of any id.
-        let is_settled = self.cfg.dominates(def.block.get(), self.position) || self.position == 0;
-        if def.at == 0 || def.has(notices) || !is_settled {
-            self.use_unusual_id(inst, word, def, notices);
-        }
-    }
-
-    #[inline(always)]
     pub(super) fn use_result_type(&mut self, inst: &Inst<'m>, notices: u16) {
         let def = inst.def(1);
-        if def.flags.get() & (notices | flag::TYPE) != flag::TYPE || !self.is_earlier_and_visible(def, inst) {
+        if !self.is_usual_type(def, inst, notices) {
             self.use_unusual_result_type(inst, def, notices);
         }
     }
@@ -119,7 +142,7 @@ impl<'m> Walker<'_, 'm> {
         if def.has(notices) {
             self.check_flags(inst, word, def.flags.get() & notices, is_forward);
         }
-        if self.cfg.dominates(def.block.get(), self.position) {
+        if self.is_visible(def) {
             return;
         }
         let is_in_function = self.m.current_function.get() != 0;
@@ -139,7 +162,7 @@ impl<'m> Walker<'_, 'm> {
         {
             self.report_kind(inst, word, flags);
         } else {
-            if flags & flag::RESTRICTED != 0 {
+            if flags & (flag::RESTRICTED | flag::FUNCTION) != 0 {
                 rules::check_restricted_use(inst, word);
             }
             if flags & flag::SMALL != 0 {
@@ -235,7 +258,7 @@ fn is_alias_scope(inst: &Inst<'_>, word: usize) -> bool {
 fn may_refer_forward(inst: &Inst<'_>, word: usize, def: &Def) -> bool {
     let plan = plan::of(inst.opcode);
     if plan.forward_from != 0 {
-        return word >= usize::from(plan.forward_from);
+        return plan.may_refer_forward(word);
     }
     match inst.opcode {
         op::FunctionCall

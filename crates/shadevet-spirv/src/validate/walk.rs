@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use super::cfg::Cfg;
-use super::index::{GLOBAL_BLOCK, flag};
+use super::findings::Stop;
+use super::index::{GLOBAL_BLOCK, Section, flag};
 use super::inst::Inst;
 use super::module::Module;
-use super::operands::{KNOWN_TAILS, KnownTail};
 use super::plan::{self, Plan, match_common_opcodes};
 use super::rules;
+use super::tails::Tails;
 use super::usage::Usage;
 use crate::grammar::{self, CORE, HEADER_WORDS, op};
 
@@ -22,14 +23,13 @@ pub(super) struct Walker<'w, 'm> {
     pub(super) is_sound: bool,
     /// The opcodes whose capabilities and versions have been checked.
     seen: [bool; CORE.len()],
-    pub(super) known_tails: [KnownTail; KNOWN_TAILS],
+    pub(super) tails: Tails,
 }
 
 pub(super) fn walk<'m>(m: &'m Module<'m>, cfg: &mut Cfg, usage: &mut Usage) {
     cfg.reset(m);
     usage.reset();
-    let mut walker =
-        Walker { m, cfg, usage, position: 0, is_sound: true, seen: [false; _], known_tails: [KnownTail::default(); _] };
+    let mut walker = Walker { m, cfg, usage, position: 0, is_sound: true, seen: [false; _], tails: Tails::new() };
     let mut at = HEADER_WORDS as u32;
     for (number, function) in m.index.functions.iter().enumerate().skip(1) {
         walker.instructions(at..function.words.start);
@@ -63,8 +63,9 @@ impl<'m> Walker<'_, 'm> {
 
     /// A copy of [`Self::instruction`] in which the plan and its row are constants, so the compiler folds them away.
     #[inline(never)]
-    fn common_instruction<const OPCODE: u16>(&mut self, words: &'m [u32], at: u32) {
-        self.instruction(&Inst::with_opcode(self.m, words, at, OPCODE), const { plan::of(OPCODE) });
+    fn common_instruction<const OPCODE: u16, const IS_ALONE: bool>(&mut self, words: &'m [u32], at: u32) {
+        let inst = if IS_ALONE { Inst::with_opcode(self.m, words, at, OPCODE) } else { Inst::new(self.m, words, at) };
+        self.instruction(&inst, const { plan::of(OPCODE) });
     }
 
     #[inline(never)]
@@ -73,21 +74,44 @@ impl<'m> Walker<'_, 'm> {
         self.instruction(&inst, plan::of(inst.opcode));
     }
 
+    /// The usual instruction gets to its rules without a call, so they can reuse its lookups.
     #[inline(always)]
     fn instruction(&mut self, inst: &Inst<'m>, plan: &Plan) {
-        if inst.opcode == op::Label {
+        if plan.section == Section::Structure && inst.opcode == op::Label {
             self.follow_label(inst);
         }
-        self.is_sound = true;
-        if self.operands(inst, plan).is_err() {
-            return self.spoil_declaration(inst, plan);
+        match self.tails.recognise(inst, plan) {
+            Some(tail) if self.has_usual_ids(inst, plan, tail) => self.apply_rules(inst, plan),
+            _ => self.unusual_instruction(inst.words, inst.at),
         }
+    }
+
+    #[inline(never)]
+    fn unusual_instruction(&mut self, words: &'m [u32], at: u32) {
+        let inst = &Inst::new(self.m, words, at);
+        let plan = plan::of(inst.opcode);
+        self.is_sound = true;
+        match self.operands(inst, plan) {
+            Ok(()) if self.is_sound => return self.apply_rules(inst, plan),
+            Ok(()) => self.check_opcode(inst, plan),
+            Err(Stop) => {}
+        }
+        self.spoil_declaration(inst, plan);
+    }
+
+    #[inline(always)]
+    fn check_opcode(&mut self, inst: &Inst<'m>, plan: &Plan) {
         if plan.is_gated && !std::mem::replace(&mut self.seen[grammar::row(inst.opcode)], true) {
             rules::check_opcode_requirements(inst);
         }
-        if !self.is_sound || matches!(plan.row, Some(row) if row.apply(inst).is_err()) {
+    }
+
+    #[inline(always)]
+    fn apply_rules(&mut self, inst: &Inst<'m>, plan: &Plan) {
+        self.check_opcode(inst, plan);
+        if matches!(plan.row, Some(row) if row.apply(inst).is_err()) {
             self.spoil_declaration(inst, plan);
-        } else if inst.opcode == op::Phi {
+        } else if plan.section == Section::Structure && inst.opcode == op::Phi {
             self.cfg.check_phi(inst);
         }
     }

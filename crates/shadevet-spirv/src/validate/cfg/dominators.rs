@@ -21,10 +21,10 @@ impl Span {
 
 #[derive(Clone, Copy)]
 struct Node {
-    preorder: u32,
-    postorder: u32,
     immediate_dominator: u32,
     span: Span,
+    /// Its place in the order; [`NONE`] until it is reached. During a search, its preorder number.
+    rank: u32,
 }
 
 /// A reached block. Vertices are indexed, and refer to each other, by depth-first preorder.
@@ -45,56 +45,56 @@ struct Vertex {
 pub(super) struct Dominators {
     nodes: Vec<Node>,
     vertices: Vec<Vertex>,
-    postorder: Vec<u32>,
+    /// The reached blocks, each after all that lead to it other than by a back edge.
+    order: Vec<u32>,
     stack: Vec<(u32, u32)>,
 }
 
 impl Dominators {
-    /// With `structural`, headers also lead to their merge blocks and continue targets.
+    /// Works on any graph, and orders the blocks in reverse postorder. With `structural`, headers also lead to their
+    /// merge blocks and continue targets.
     pub(super) fn compute(&mut self, graph: &Graph, structural: bool) {
         self.search(graph, structural);
         self.find_dominators(graph, structural);
-        self.number();
-    }
-
-    /// The tree of the branches alone, without the orders of a search.
-    pub(super) fn compute_tree(&mut self, graph: &Graph) {
-        if self.follow_block_order(graph).is_none() {
-            self.compute(graph, false);
+        for vertex in &self.vertices[1..] {
+            self.nodes[vertex.block as usize].immediate_dominator = self.vertices[vertex.dominator as usize].block;
         }
+        self.order.reverse();
+        (0..).zip(&self.order).for_each(|(rank, &block)| self.nodes[block as usize].rank = rank);
+        self.number();
     }
 
     /// Compilers order blocks so that only loops branch backwards. Then a block's dominator is the nearest one that
     /// its earlier predecessors share. Fails for any other order, and where climbing the tree would not be linear.
-    fn follow_block_order(&mut self, graph: &Graph) -> Option<()> {
+    pub(super) fn follow_block_order(&mut self, graph: &Graph, structural: bool) -> bool {
         const CLIMBS_PER_BLOCK: usize = 8;
         let mut climbs = CLIMBS_PER_BLOCK * graph.blocks();
         self.reset(graph);
-        self.add_vertex(0, 0);
-        for block in 1..graph.blocks() as u32 {
-            let mut shared = NONE;
-            for from in graph.predecessors(block) {
-                let mut other = self.nodes[from as usize].preorder;
-                while other != shared && other.max(shared) != NONE {
-                    climbs = climbs.checked_sub(1)?;
-                    (shared, other) = (shared.min(other), self.vertices[shared.max(other) as usize].dominator);
-                }
-                shared = shared.min(other);
+        let nodes = &mut self.nodes[..];
+        nodes[0].rank = 0;
+        for edge in graph.edges().iter().filter(|edge| edge.to > edge.from && (structural || edge.is_branch())) {
+            if nodes[edge.from as usize].rank == NONE {
+                continue;
             }
-            if shared != NONE {
-                self.add_vertex(block, shared);
+            let (mut shared, mut other) = (edge.from, nodes[edge.to as usize].immediate_dominator);
+            while other != NONE && other != shared {
+                let Some(left) = climbs.checked_sub(1) else { return false };
+                (shared, other, climbs) =
+                    (shared.min(other), nodes[shared.max(other) as usize].immediate_dominator, left);
             }
+            let node = &mut nodes[edge.to as usize];
+            (node.immediate_dominator, node.rank) = (shared, edge.to);
         }
+        self.order.extend(nodes.iter().map(|node| node.rank).filter(|&rank| rank != NONE));
         self.number();
-        let is_reached = |block| self.span(block).len != 0;
-        graph.backward_branches().all(|(from, to)| !is_reached(from) || self.dominates(to, from)).then_some(())
+        let mut backward = graph.backward_edges().filter(|edge| structural || edge.is_branch());
+        backward.all(|edge| self.span(edge.from).len == 0 || self.dominates(edge.to, edge.from))
     }
 
     fn reset(&mut self, graph: &Graph) {
-        let unreached = Node { preorder: NONE, postorder: NONE, immediate_dominator: NONE, span: Span::default() };
-        refill(&mut self.nodes, graph.blocks(), unreached);
+        refill(&mut self.nodes, graph.blocks(), Node { immediate_dominator: NONE, span: Span::default(), rank: NONE });
         self.vertices.clear();
-        self.postorder.clear();
+        self.order.clear();
     }
 
     #[inline]
@@ -114,15 +114,15 @@ impl Dominators {
         self.nodes[block as usize].immediate_dominator
     }
 
-    /// Whether an edge goes back to a block that the search had not finished with.
+    /// For an edge from a block that is reached.
     #[inline]
     pub(super) fn is_back_edge(&self, from: u32, to: u32) -> bool {
-        self.nodes[to as usize].postorder >= self.nodes[from as usize].postorder
+        self.nodes[to as usize].rank <= self.nodes[from as usize].rank
     }
 
     /// The reached blocks, each after its dominators.
-    pub(super) fn reverse_postorder(&self) -> impl Iterator<Item = u32> {
-        self.postorder.iter().rev().copied()
+    pub(super) fn order(&self) -> &[u32] {
+        &self.order
     }
 
     fn search(&mut self, graph: &Graph, structural: bool) {
@@ -133,28 +133,22 @@ impl Dominators {
             let rest = &graph.outgoing(block)[*followed as usize..];
             let next = rest
                 .iter()
-                .position(|edge| (structural || edge.is_branch()) && self.nodes[edge.to as usize].preorder == NONE);
+                .position(|edge| (structural || edge.is_branch()) && self.nodes[edge.to as usize].rank == NONE);
             if let Some(index) = next {
                 *followed += index as u32 + 1;
-                self.visit(rest[index].to, self.nodes[block as usize].preorder);
+                self.visit(rest[index].to, self.nodes[block as usize].rank);
             } else {
                 self.stack.pop();
-                self.nodes[block as usize].postorder = self.postorder.len() as u32;
-                self.postorder.push(block);
+                self.order.push(block);
             }
         }
     }
 
     #[inline]
     fn visit(&mut self, block: u32, parent: u32) {
-        self.add_vertex(block, parent);
         self.stack.push((block, 0));
-    }
-
-    #[inline]
-    fn add_vertex(&mut self, block: u32, parent: u32) {
         let number = self.vertices.len() as u32;
-        self.nodes[block as usize].preorder = number;
+        self.nodes[block as usize].rank = number;
         self.vertices.push(Vertex {
             block,
             ancestor: parent,
@@ -177,7 +171,7 @@ impl Dominators {
             }
             let mut semidominator = parent;
             for edge in graph.incoming(block).filter(|edge| structural || edge.is_branch()) {
-                let from = self.nodes[edge.from as usize].preorder;
+                let from = self.nodes[edge.from as usize].rank;
                 if from <= current {
                     semidominator = semidominator.min(from);
                 } else if from != NONE {
@@ -220,19 +214,18 @@ impl Dominators {
     }
 
     fn number(&mut self) {
+        let nodes = &mut self.nodes[..];
         // A child's numbers come after those of the children already counted; `start` is relative until the next loop.
-        for vertex in self.vertices[1..].iter().rev() {
-            let dominator = self.vertices[vertex.dominator as usize].block;
-            let len = self.nodes[vertex.block as usize].span.len + 1;
-            let taken = self.nodes[dominator as usize].span.len;
-            self.nodes[dominator as usize].span.len += len;
-            let node = &mut self.nodes[vertex.block as usize];
-            (node.immediate_dominator, node.span) = (dominator, Span { start: taken + 1, len });
+        for &block in self.order[1..].iter().rev() {
+            let Node { immediate_dominator, span, .. } = nodes[block as usize];
+            let above = &mut nodes[immediate_dominator as usize].span;
+            let own = Span { start: above.len + 1, len: span.len + 1 };
+            above.len += own.len;
+            nodes[block as usize].span = own;
         }
-        self.nodes[0].span.len += 1;
-        for vertex in &self.vertices[1..] {
-            let dominator = self.nodes[vertex.block as usize].immediate_dominator;
-            self.nodes[vertex.block as usize].span.start += self.nodes[dominator as usize].span.start;
+        nodes[0].span.len += 1;
+        for &block in &self.order[1..] {
+            nodes[block as usize].span.start += nodes[nodes[block as usize].immediate_dominator as usize].span.start;
         }
     }
 }
@@ -278,7 +271,9 @@ mod tests {
                 graph.end_block();
             }
             let mut dominators = Dominators::default();
-            if structural { dominators.compute(&graph, true) } else { dominators.compute_tree(&graph) }
+            if !dominators.follow_block_order(&graph, structural) {
+                dominators.compute(&graph, structural);
+            }
             let reached = reached_avoiding(&graph, structural, NONE);
             for dominator in 0..blocks.len() as u32 {
                 prop_assert_eq!(dominators.span(dominator).len != 0, reached[dominator as usize]);

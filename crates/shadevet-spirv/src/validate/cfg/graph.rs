@@ -28,11 +28,14 @@ pub(super) struct Graph {
     /// For each block, where its edges end.
     ends: Vec<u32>,
     last_incoming: Vec<u32>,
+    /// The edges that do not go to a later block.
+    backward: Vec<u32>,
 }
 
 impl Graph {
     pub(super) fn reset(&mut self, blocks: usize) {
         self.edges.clear();
+        self.backward.clear();
         refill(&mut self.ends, 1, 0);
         refill(&mut self.last_incoming, blocks, NONE);
     }
@@ -42,13 +45,16 @@ impl Graph {
     }
 
     /// Adds an edge from the block being built. A branch that it already has is not added again.
-    #[inline]
+    #[inline(always)]
     pub(super) fn add_edge(&mut self, to: u32, is_branch: bool) {
         let from = self.ends.len() as u32 - 1;
         let last = &mut self.last_incoming[to as usize];
         if !self.edges.get(*last as usize).is_some_and(|edge| edge.from == from && edge.is_branch()) {
             self.edges.push(Edge { from, to, link: *last << 1 | u32::from(is_branch) });
             *last = self.edges.len() as u32 - 1;
+            if to <= from {
+                self.backward.push(*last);
+            }
         }
     }
 
@@ -56,8 +62,14 @@ impl Graph {
         self.ends.push(self.edges.len() as u32);
     }
 
-    pub(super) fn backward_branches(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.edges.iter().filter(|edge| edge.to <= edge.from && edge.is_branch()).map(|edge| (edge.from, edge.to))
+    /// In the order of the blocks that they leave.
+    #[inline]
+    pub(super) fn edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    pub(super) fn backward_edges(&self) -> impl Iterator<Item = &Edge> {
+        self.backward.iter().map(|&edge| &self.edges[edge as usize])
     }
 
     /// Whether there is no header, no choice and no way back, and so nothing to be structured.

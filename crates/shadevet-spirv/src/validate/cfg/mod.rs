@@ -13,6 +13,7 @@ use super::index::{Block, Function, GLOBAL_BLOCK, flag, refill};
 use super::inst::Inst;
 use super::module::Module;
 use super::stages;
+use super::types::class;
 use super::uses::DOMINANCE;
 use crate::finding::Id;
 use crate::grammar::{capability, op};
@@ -66,6 +67,9 @@ struct Role {
     merge_of: u32,
     is_continue_target: bool,
     is_case: bool,
+    is_switch: bool,
+    /// Whether it ends with a choice that no `OpSelectionMerge` declares.
+    is_undeclared_choice: bool,
 }
 
 /// A function's blocks, and the way from their numbers in its graph to their instructions.
@@ -178,7 +182,9 @@ impl Cfg {
         if !self.is_whole {
             return;
         }
-        self.dominators.compute_tree(&self.graph);
+        if !self.dominators.follow_block_order(&self.graph, false) {
+            self.dominators.compute(&self.graph, false);
+        }
         for (block, span) in (0..).zip(&mut self.spans[spans]) {
             let local = self.dominators.span(block);
             if local.len != 0 {
@@ -197,10 +203,9 @@ impl Cfg {
             }
         }
         let is_sound = self.check_targets(blocks, function);
-        let is_plain = || self.graph.only_goes_on() && !self.roles.iter().any(|role| role.is_case);
+        let is_plain = || self.graph.only_goes_on() && !self.roles.iter().any(|role| role.is_switch);
         if is_sound && m.has(capability::Shader) && !is_plain() {
-            self.dominators.compute(&self.graph, true);
-            self.structure.check(blocks, &self.graph, &self.dominators, &self.roles);
+            self.structure.check(blocks, &self.graph, &mut self.dominators, &self.roles);
         }
         if function.stages & stages::MAXIMAL_RECONVERGENCE != 0 {
             self.check_reconvergence(blocks);
@@ -211,30 +216,54 @@ impl Cfg {
     fn build_graph(&mut self, blocks: Blocks<'_>) -> Option<()> {
         let count = blocks.blocks.len();
         self.graph.reset(count);
-        let blank =
-            Role { merge: NONE, continue_target: NONE, merge_of: NONE, is_continue_target: false, is_case: false };
+        let blank = Role {
+            merge: NONE,
+            continue_target: NONE,
+            merge_of: NONE,
+            is_continue_target: false,
+            is_case: false,
+            is_switch: false,
+            is_undeclared_choice: false,
+        };
         refill(&mut self.roles, count, blank);
-        for block in 0..count as u32 {
-            let (header, terminator) = (blocks.merge(block), blocks.terminator(block));
-            if header.exists() {
-                let merge = blocks.labelled(header.word(1))?;
-                self.roles[block as usize].merge = merge;
-                self.roles[merge as usize].merge_of = self.roles[merge as usize].merge_of.min(block);
+        let (words, roles) = (blocks.m.words, &mut self.roles[..]);
+        // The words of an instruction, which the index has framed.
+        let at = |at: u32| words.get(at as usize..).and_then(|rest| rest.get(..(*rest.first()? >> 16) as usize));
+        for (block, found) in (0..).zip(blocks.blocks) {
+            let mut is_declared = false;
+            if found.merge != 0 {
+                let header = at(found.merge)?;
+                let merge = blocks.labelled(*header.get(1)?)?;
+                roles[block as usize].merge = merge;
+                roles[merge as usize].merge_of = roles[merge as usize].merge_of.min(block);
                 self.graph.add_edge(merge, false);
+                is_declared = header[0] as u16 == op::SelectionMerge;
+                if !is_declared {
+                    let target = blocks.labelled(*header.get(2)?)?;
+                    roles[block as usize].continue_target = target;
+                    roles[target as usize].is_continue_target = true;
+                    self.graph.add_edge(target, false);
+                }
             }
-            if header.opcode == op::LoopMerge {
-                let target = blocks.labelled(header.word(2))?;
-                self.roles[block as usize].continue_target = target;
-                self.roles[target as usize].is_continue_target = true;
-                self.graph.add_edge(target, false);
-            }
-            if terminator.opcode == op::Switch && !terminator.type_of(1).is(super::types::class::INT) {
-                return None;
-            }
-            for word in terminator.target_words() {
-                let target = blocks.labelled(terminator.word(word))?;
-                self.roles[target as usize].is_case |= terminator.opcode == op::Switch;
-                self.graph.add_edge(target, true);
+            let terminator = at(found.terminator)?;
+            match *terminator.first()? as u16 {
+                op::Branch => self.graph.add_edge(blocks.labelled(*terminator.get(1)?)?, true),
+                op::BranchConditional => {
+                    self.graph.add_edge(blocks.labelled(*terminator.get(2)?)?, true);
+                    self.graph.add_edge(blocks.labelled(*terminator.get(3)?)?, true);
+                    roles[block as usize].is_undeclared_choice = !is_declared;
+                }
+                op::Switch => {
+                    let switch = Some(blocks.terminator(block)).filter(|switch| switch.type_of(1).is(class::INT))?;
+                    for word in switch.target_words() {
+                        let target = blocks.labelled(switch.word(word))?;
+                        roles[target as usize].is_case = true;
+                        self.graph.add_edge(target, true);
+                    }
+                    (roles[block as usize].is_switch, roles[block as usize].is_undeclared_choice) =
+                        (true, !is_declared);
+                }
+                _ => {}
             }
             self.graph.end_block();
         }

@@ -6,7 +6,7 @@
 //! construct leaves it or ends the function.
 
 use super::dominators::Dominators;
-use super::graph::{Graph, NONE};
+use super::graph::{Edge, Graph, NONE};
 use super::{Blocks, Role};
 use crate::grammar::op;
 use crate::validate::findings::{Checked, Draft, Stop};
@@ -93,6 +93,8 @@ struct Construct {
 struct Place {
     /// The innermost construct that holds the block; for a header, the one that it heads.
     construct: u32,
+    /// For a header, the construct around the one that it heads; otherwise the same as `construct`.
+    around: u32,
     /// For a loop header its back-edge block; for a case, the case that it falls through to.
     back_edge: u32,
     falls_to: u32,
@@ -123,7 +125,12 @@ struct Checker<'c, 'm> {
 
 impl Structure {
     #[inline(never)]
-    pub(super) fn check(&mut self, blocks: Blocks<'_>, graph: &Graph, tree: &Dominators, roles: &[Role]) {
+    pub(super) fn check(&mut self, blocks: Blocks<'_>, graph: &Graph, tree: &mut Dominators, roles: &[Role]) {
+        // Whether any other choice needs a merge instruction depends on the order of a depth-first search.
+        let has_other_choices = !(tree.follow_block_order(graph, true) && only_breaks_or_continues(graph, tree, roles));
+        if has_other_choices {
+            tree.compute(graph, true);
+        }
         let function = Construct {
             kind: Kind::Function,
             is_in_continue: false,
@@ -137,6 +144,7 @@ impl Structure {
         refill(&mut self.constructs, 1, function);
         let blank = Place {
             construct: 0,
+            around: 0,
             back_edge: NONE,
             falls_to: NONE,
             is_fallen_into: false,
@@ -147,27 +155,49 @@ impl Structure {
         let (constructs, places) = (&mut self.constructs, &mut self.places[..]);
         let mut checker = Checker { blocks, graph, tree, roles, constructs, places, has_fallthrough: false };
         // Where a header is wrong, the constructs are not what the author meant, and their exits would only be noise.
-        let _ = checker.check().and_then(|()| checker.check_unreachable(&mut self.path));
+        let _ = checker.check(has_other_choices).and_then(|()| checker.check_unreachable(&mut self.path));
     }
 }
 
+/// Whether each choice without a merge instruction has a side that breaks out of, or continues, a construct around it.
+fn only_breaks_or_continues(graph: &Graph, tree: &Dominators, roles: &[Role]) -> bool {
+    let leaves = |block: u32, to: u32| {
+        let header = tree.immediate_dominator(to);
+        roles.get(header as usize).is_some_and(|role| role.merge == to || role.continue_target == to)
+            && tree.dominates(header, block)
+    };
+    let mut choices = (0..).zip(roles).filter(|&(block, role)| role.is_undeclared_choice && tree.span(block).len != 0);
+    choices.all(|(block, role)| !role.is_switch && graph.successors(block).any(|to| leaves(block, to)))
+}
+
 impl<'m> Checker<'_, 'm> {
-    fn check(&mut self) -> Checked {
-        let tree = self.tree;
-        let all =
-            |checked: &mut dyn FnMut(u32) -> Checked| tree.reverse_postorder().map(checked).fold(Ok(()), Result::and);
-        all(&mut |block| {
-            self.place(block);
-            self.check_header(block).and(self.find_back_edges(block))
+    fn check(&mut self, has_other_choices: bool) -> Checked {
+        self.check_each(|this, block| {
+            this.place(block);
+            this.check_header(block)
+        })
+        .and(self.find_back_edges())?;
+        self.check_each(|this, block| this.check_loop(block))?;
+        self.check_each(|this, block| {
+            this.check_branches(block)?;
+            if has_other_choices { this.check_selection(block) } else { Ok(()) }
         })?;
-        all(&mut |block| self.check_loop(block))?;
-        all(&mut |block| self.check_branches(block).and_then(|()| self.check_selection(block)))?;
-        if self.has_fallthrough { all(&mut |block| self.check_case_order(block)) } else { Ok(()) }
+        if self.has_fallthrough { self.check_each(|this, block| this.check_case_order(block)) } else { Ok(()) }
+    }
+
+    /// Checks every reached block, and fails if any does.
+    #[inline(always)]
+    fn check_each(&mut self, check: impl Fn(&mut Self, u32) -> Checked) -> Checked {
+        let mut all = Ok(());
+        for &block in self.tree.order() {
+            all = all.and(check(self, block));
+        }
+        all
     }
 
     #[inline]
-    fn construct_of(&self, block: u32) -> Construct {
-        self.constructs[self.places[block as usize].construct as usize]
+    fn construct_of(&self, block: u32) -> &Construct {
+        &self.constructs[self.places[block as usize].construct as usize]
     }
 
     fn open(&mut self, kind: Kind, entry: u32, header: u32, parent: u32) -> u32 {
@@ -219,15 +249,17 @@ impl<'m> Checker<'_, 'm> {
             )
             .help("raise the limit with --max-control-flow-nesting-depth");
         }
+        let around = construct;
         if role.merge != NONE {
-            let kind = match self.blocks.terminator(block).opcode {
+            let kind = match role {
                 _ if role.continue_target != NONE => Kind::Loop,
-                op::Switch => Kind::Switch,
+                Role { is_switch: true, .. } => Kind::Switch,
                 _ => Kind::Selection,
             };
             construct = self.open(kind, block, block, construct);
         }
-        self.places[block as usize].construct = construct;
+        let place = &mut self.places[block as usize];
+        (place.construct, place.around) = (construct, around);
     }
 
     fn check_header(&self, header: u32) -> Checked {
@@ -235,7 +267,7 @@ impl<'m> Checker<'_, 'm> {
         if role.merge == NONE {
             return Ok(());
         }
-        let is_switch = self.construct_of(header).kind == Kind::Switch;
+        let is_switch = role.is_switch && role.continue_target == NONE;
         for edge in self.graph.outgoing(header).iter().filter(|edge| is_switch || !edge.is_branch()) {
             let is_own_continue_target = edge.to == header && edge.to == role.continue_target;
             if self.tree.immediate_dominator(edge.to) != header && !is_own_continue_target {
@@ -315,26 +347,25 @@ impl<'m> Checker<'_, 'm> {
         Ok(())
     }
 
-    fn find_back_edges(&mut self, block: u32) -> Checked {
-        let blocks = self.blocks;
-        for header in self.graph.successors(block).filter(|&to| self.tree.is_back_edge(block, to)) {
-            self.check_back_edge(block, header)?;
+    fn find_back_edges(&mut self) -> Checked {
+        let tree = self.tree;
+        let is_back =
+            |edge: &&Edge| edge.is_branch() && tree.span(edge.from).len != 0 && tree.is_back_edge(edge.from, edge.to);
+        let back_edges = self.graph.edges().iter().filter(is_back);
+        back_edges.map(|edge| self.add_back_edge(edge.from, edge.to)).fold(Ok(()), Result::and)
+    }
 
-            let other = std::mem::replace(&mut self.places[header as usize].back_edge, block);
-            if other != NONE {
-                return self
-                    .at_branch(
-                        block,
-                        header,
-                        &BACK_EDGE,
-                        format_args!("is a second back edge to loop header {}", blocks.id(header)),
-                    )
-                    .help("branch to the loop's continue target, and go back only from there")
-                    .related(blocks.terminator(other).spot(0), "the other back edge")
-                    .stop();
-            }
+    fn add_back_edge(&mut self, block: u32, header: u32) -> Checked {
+        self.check_back_edge(block, header)?;
+        let (blocks, other) = (self.blocks, std::mem::replace(&mut self.places[header as usize].back_edge, block));
+        if other == NONE {
+            return Ok(());
         }
-        Ok(())
+        let fault = format_args!("is a second back edge to loop header {}", blocks.id(header));
+        self.at_branch(block, header, &BACK_EDGE, fault)
+            .help("branch to the loop's continue target, and go back only from there")
+            .related(blocks.terminator(other).spot(0), "the other back edge")
+            .stop()
     }
 
     fn check_loop(&self, header: u32) -> Checked {
@@ -407,8 +438,14 @@ impl<'m> Checker<'_, 'm> {
             .related(blocks.label(block).spot(0), "this block")
             .stop();
         }
+        let merge = self
+            .roles
+            .get(construct.header as usize)
+            .filter(|_| construct.kind != Kind::Continue)
+            .map(|role| role.merge);
         for to in graph.successors(block) {
-            if self.places[to as usize].construct == own {
+            let place = &self.places[to as usize];
+            if place.construct == own || place.around == own || merge == Some(to) {
                 continue;
             }
             if !self.contains(&construct, to) {
@@ -458,13 +495,13 @@ impl<'m> Checker<'_, 'm> {
     fn check_entry(&self, block: u32, to: u32) -> Checked {
         let mut construct = self.construct_of(to);
         while construct.entry == to && construct.kind != Kind::Function {
-            if construct.kind == Kind::Continue && !self.contains(&construct, block) {
+            if construct.kind == Kind::Continue && !self.contains(construct, block) {
                 construct = self.construct_of(construct.header);
                 break;
             }
-            construct = self.constructs[construct.parent as usize];
+            construct = &self.constructs[construct.parent as usize];
         }
-        if self.contains(&construct, block) {
+        if self.contains(construct, block) {
             return Ok(());
         }
         self.at_branch(
@@ -474,7 +511,7 @@ impl<'m> Checker<'_, 'm> {
             format_args!(
                 "branches to {}, inside the {}, from outside it",
                 self.blocks.id(to),
-                self.describe(&construct)
+                self.describe(construct)
             ),
         )
         .stop()

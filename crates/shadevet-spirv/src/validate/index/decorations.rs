@@ -194,27 +194,25 @@ pub(super) fn collect(m: &mut Module<'_>) {
     for number in 0..m.index.decorations.annotations.len() {
         let at = m.index.decorations.annotations[number];
         let inst = &words[at as usize..][..(words[at as usize] >> 16) as usize];
-        let mut direct = |target, member, kind, operands: &[u32]| {
-            let value = operands.first().copied().unwrap_or(0);
-            add(m, Decoration { kind, value, target, member, at, is_repeat: true, previous: 0 });
-        };
-        match (inst[0] as u16, &inst[1..]) {
-            (op::Decorate | op::DecorateId, &[target, kind, ref operands @ ..]) => {
-                direct(target, WHOLE, kind, operands)
-            }
+        let (target, member, kind, operands) = match (inst[0] as u16, &inst[1..]) {
+            (op::Decorate | op::DecorateId, &[target, kind, ref operands @ ..]) => (target, WHOLE, kind, operands),
             (op::MemberDecorate | op::MemberDecorateIdEXT, &[target, member, kind, ref operands @ ..])
                 if member != WHOLE =>
             {
-                direct(target, member, kind, operands);
+                (target, member, kind, operands)
             }
             (op::GroupDecorate, [group, targets @ ..]) => {
                 targets.iter().for_each(|&target| apply_group(m, *group, target, WHOLE));
+                continue;
             }
             (op::GroupMemberDecorate, [group, targets @ ..]) => {
                 targets.as_chunks().0.iter().for_each(|&[target, member]| apply_group(m, *group, target, member));
+                continue;
             }
-            _ => {}
-        }
+            _ => continue,
+        };
+        let value = operands.first().copied().unwrap_or(0);
+        add(m, Decoration { kind, value, target, member, at, ..Decoration::default() }, true);
     }
     let unindexed = &mut m.index.decorations.unindexed;
     unindexed.sort_unstable_by_key(|found| (found.target, found.member, found.kind, found.at));
@@ -232,13 +230,13 @@ fn apply_group(m: &mut Module<'_>, group: u32, target: u32, member: u32) {
     let mut next = m.decorations(group).set.last;
     while next != 0 {
         let decoration = m.index.decorations.all[next as usize];
-        add(m, Decoration { target, member, is_repeat: false, ..decoration });
+        add(m, Decoration { target, member, ..decoration }, false);
         next = decoration.previous;
     }
 }
 
-#[inline]
-fn add(m: &mut Module<'_>, decoration: Decoration) {
+#[inline(always)]
+fn add(m: &mut Module<'_>, decoration: Decoration, is_direct: bool) {
     let (bit, index) = (bit(decoration.kind), &mut m.index);
     let slot = index.slot(decoration.target);
     let (def, table) = (def_mut(&mut index.defs, &mut index.sparse_defs, slot), &mut index.decorations);
@@ -247,11 +245,11 @@ fn add(m: &mut Module<'_>, decoration: Decoration) {
     }
     // RelaxedPrecision on a value is very common, and no rule looks it up. Only a second one needs a record.
     let is_relaxed = decoration.kind == decoration::RelaxedPrecision && def.value_type != 0;
-    if is_relaxed && decoration.is_repeat && !def.has(flag::RELAXED) {
+    if is_relaxed && is_direct && !def.has(flag::RELAXED) {
         return def.mark(flag::RELAXED);
     }
     if bit == 0 || is_relaxed {
-        table.unindexed.extend(decoration.is_repeat.then_some(decoration));
+        table.unindexed.extend(is_direct.then_some(decoration));
         return;
     }
     let set = if decoration.member == WHOLE {
@@ -266,11 +264,7 @@ fn add(m: &mut Module<'_>, decoration: Decoration) {
         return;
     };
     let set = &mut table.sets[set as usize];
-    table.all.push(Decoration {
-        previous: set.last,
-        is_repeat: decoration.is_repeat && set.kinds & bit != 0,
-        ..decoration
-    });
+    table.all.push(Decoration { previous: set.last, is_repeat: is_direct && set.kinds & bit != 0, ..decoration });
     if set.kinds & bit == 0 {
         *set = Set { kinds: set.kinds | bit, last: table.all.len() as u32 - 1 };
     }

@@ -37,8 +37,10 @@ pub(crate) mod flag {
     pub(crate) const POINTER: u16 = 1 << 5;
     /// Only some instructions may use it, depending on what it is.
     pub(crate) const RESTRICTED: u16 = 1 << 6;
+    /// A function, which only some instructions may name.
+    pub(crate) const FUNCTION: u16 = 1 << 14;
     /// The flags that may matter to an instruction that uses the id.
-    pub(crate) const NOTICED: u16 = (1 << 7) - 1;
+    pub(crate) const NOTICED: u16 = ((1 << 7) - 1) | FUNCTION;
 
     pub(crate) const CONSTANT: u16 = 1 << 7;
     pub(crate) const SPECIALIZED: u16 = 1 << 8;
@@ -54,10 +56,11 @@ pub(crate) mod flag {
     pub(crate) const RELAXED: u16 = 1 << 13;
 }
 
+/// A block that is visible nowhere. Undefined ids are in it. Tracked globals start in it too, so that each function's
+/// first use is noticed.
+pub(crate) const HIDDEN_BLOCK: u32 = 0;
 /// The block of module-level definitions, which is visible everywhere.
-pub(crate) const GLOBAL_BLOCK: u32 = 0;
-/// A block that is visible nowhere. Tracked globals start in it, so that each function's first use is noticed.
-pub(crate) const HIDDEN_BLOCK: u32 = 1;
+pub(crate) const GLOBAL_BLOCK: u32 = 1;
 
 /// What an id is.
 #[derive(Clone, Debug, Default)]
@@ -69,7 +72,7 @@ pub(crate) struct Def {
     /// The block whose dominance decides where the id may be used.
     pub(crate) block: Cell<u32>,
     /// Its index among the types, blocks, functions or imports, if it is one of those. For an extended instruction,
-    /// its number if it is debug information, and otherwise `u32::MAX`.
+    /// its number if it is debug information, and otherwise `u32::MAX`. For an `OpConstant`, its low word.
     pub(crate) detail: u32,
     /// The index of its decoration set.
     pub(crate) decorations: u32,
@@ -180,9 +183,15 @@ impl Index {
         self.defs.len() + self.sparse_defs.len()
     }
 
+    /// The record of an id, unless it is one of the large ids that take a search.
+    #[inline]
+    pub(crate) fn dense_def(&self, id: u32) -> Option<&Def> {
+        self.defs.get(id as usize)
+    }
+
     #[inline]
     pub(crate) fn def(&self, id: u32) -> &Def {
-        self.defs.get(id as usize).unwrap_or_else(|| self.sparse_def(id))
+        self.dense_def(id).unwrap_or_else(|| self.sparse_def(id))
     }
 
     #[cold]
@@ -191,7 +200,7 @@ impl Index {
         self.sparse_ids.get(&id).map_or(&self.defs[0], |&index| &self.sparse_defs[index as usize])
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn imported_set(&self, id: u32) -> Option<InstructionSet> {
         let def = self.def(id);
         if def.opcode == op::ExtInstImport { self.imports[def.detail as usize] } else { None }
@@ -206,7 +215,7 @@ impl Index {
         self.sparse_ids.clear();
         let nothing = class::NOTHING | class::width_bit(0) | class::count_bit(0);
         refill(&mut self.types, 1, Type { traits: nothing, ..Type::default() });
-        refill(&mut self.blocks, HIDDEN_BLOCK as usize + 1, Block::default());
+        refill(&mut self.blocks, GLOBAL_BLOCK as usize + 1, Block::default());
         refill(&mut self.functions, 1, Function::default());
         self.imports.clear();
         self.features = Features::default();

@@ -1,11 +1,11 @@
 //! The walk that frames instructions and records each definition.
 
-use super::sections::{Layout, Section};
+use super::sections::{Here, Layout, Section};
 use super::{Def, GLOBAL_BLOCK, def_mut, flag};
 use crate::finding::Id;
 use crate::grammar::{HEADER_WORDS, InstructionSet, op, storage_class};
 use crate::validate::module::Module;
-use crate::validate::plan::{self, match_common_opcodes};
+use crate::validate::plan::{self, Plan, match_common_opcodes};
 use crate::validate::types::Type;
 
 shadevet_core::rules! {
@@ -32,50 +32,96 @@ shadevet_core::rules! {
 
 #[inline(never)]
 pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
-    let words = m.words;
-    let mut scanner = Scanner { layout: Layout::default(), bound };
-    let (mut at, mut count) = (HEADER_WORDS, 0);
-    while let Some(&first) = words.get(at) {
+    let mut rest = &m.words[HEADER_WORDS..];
+    let mut scanner = Scanner { m, layout: Layout::new(), bound };
+    let (mut at, mut count) = (HEADER_WORDS as u32, 0);
+    while let Some(&first) = rest.first() {
         let len = (first >> 16) as usize;
-        let Some(inst) = words.get(at..at + len).filter(|_| len > 0) else {
-            report_framing(m, at, len);
+        let Some((inst @ [_, ..], next)) = rest.split_at_checked(len) else {
+            report_framing(scanner.m, at as usize, len);
             break;
         };
-        match_common_opcodes!(
-            first as u16,
-            scanner.common_instruction(m, at as u32, inst),
-            scanner.instruction(m, at as u32, inst, first as u16)
-        );
-        at += len;
-        count += 1;
+        match_common_opcodes!(first as u16, scanner.common_instruction(inst, at), scanner.other_instruction(inst, at));
+        (rest, at, count) = (next, at + len as u32, count + 1);
     }
-    (m.index.end, m.index.instructions) = (at as u32, count);
-    scanner.layout.finish(m);
+    let Scanner { m, mut layout, .. } = scanner;
+    (m.index.end, m.index.instructions) = (at, count);
+    layout.finish(m);
 }
 
-struct Scanner {
+struct Scanner<'s, 'm> {
+    m: &'s mut Module<'m>,
     layout: Layout,
     bound: u32,
 }
 
-impl Scanner {
-    #[inline(always)]
-    fn common_instruction<const OPCODE: u16>(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32]) {
-        self.instruction(m, at, inst, OPCODE);
+impl Scanner<'_, '_> {
+    /// A copy of [`Self::instruction`] in which the plan is a constant.
+    #[inline(never)]
+    fn common_instruction<const OPCODE: u16, const IS_ALONE: bool>(&mut self, inst: &[u32], at: u32) {
+        self.instruction(inst, at, if IS_ALONE { OPCODE } else { inst[0] as u16 }, const { plan::of(OPCODE) });
     }
 
+    #[inline(never)]
+    fn other_instruction(&mut self, inst: &[u32], at: u32) {
+        self.instruction(inst, at, inst[0] as u16, plan::of(inst[0] as u16));
+    }
+
+    /// The usual instruction is in place, has a small new id and a type, and so needs no call.
     #[inline(always)]
-    fn instruction(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16) {
-        let plan = plan::of(opcode);
-        if !self.layout.is_unchanged_by(plan.section) {
-            self.layout.place(m, at, inst, plan.section);
+    fn instruction(&mut self, inst: &[u32], at: u32, opcode: u16, plan: &Plan) {
+        let (index, here) = (&self.m.index, Here { opcode, at, end: at + inst.len() as u32 });
+        let is_new = |id: u32| id != 0 && index.dense_def(id).is_some_and(|def| def.at == 0);
+        let (id, ty) = match (plan.result_word, inst) {
+            (0, _) => (0, None),
+            (1, &[_, id, ..]) if is_new(id) => (id, None),
+            (2, &[_, ty, id, ..]) if is_new(id) => match index.dense_def(ty).and_then(ResultType::of) {
+                None => return self.unusual_instruction(inst, at),
+                ty => (id, ty),
+            },
+            _ => return self.unusual_instruction(inst, at),
+        };
+        if plan.section.has_structure() {
+            self.layout.place(self.m, here, inst, plan.section);
+        } else if !self.layout.is_unchanged_by(opcode, plan.section) {
+            return self.unusual_instruction(inst, at);
         }
         if plan.result_word != 0 {
-            define(m, at, inst, opcode, self.layout.block, self.bound);
+            let def = define(self.m, here, inst, plan, ty, self.layout.block);
+            self.m.index.defs[id as usize] = def;
         }
         if plan.is_recorded {
-            record(m, at, inst, opcode, self.layout.block);
+            record(self.m, at, inst, opcode, self.layout.block);
         }
+    }
+
+    #[inline(never)]
+    fn unusual_instruction(&mut self, inst: &[u32], at: u32) {
+        let (m, here) = (&mut *self.m, Here { opcode: inst[0] as u16, at, end: at + inst.len() as u32 });
+        let plan = plan::of(here.opcode);
+        self.layout.place(m, here, inst, plan.section);
+        if let Some(&id) = inst.get(usize::from(plan.result_word)).filter(|_| plan.result_word != 0)
+            && let Some(slot) = new_slot(m, at, plan.result_word, id, self.bound)
+        {
+            let ty = ResultType::of(m.def(inst[1])).filter(|_| plan.result_word == 2);
+            let def = define(m, here, inst, plan, ty, self.layout.block);
+            *def_mut(&mut m.index.defs, &mut m.index.sparse_defs, slot) = def;
+        }
+        record(m, at, inst, here.opcode, self.layout.block);
+    }
+}
+
+/// What a value takes from its type.
+#[derive(Clone, Copy)]
+struct ResultType {
+    index: u32,
+    flags: u16,
+}
+
+impl ResultType {
+    #[inline(always)]
+    fn of(def: &Def) -> Option<Self> {
+        def.has(flag::TYPE).then(|| ResultType { index: def.detail, flags: def.flags.get() & flag::POINTER })
     }
 }
 
@@ -89,58 +135,48 @@ fn report_framing(m: &Module<'_>, at: usize, len: usize) {
     };
 }
 
+/// The record of an instruction's result.
 #[inline(always)]
-fn define(m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16, block: u32, bound: u32) {
-    let plan = plan::of(opcode);
-    let Some(&id) = inst.get(usize::from(plan.result_word)) else { return };
-    let mut slot = id as usize;
-    if id == 0 || m.index.defs.get(slot).is_none_or(|def| def.at != 0) {
-        let Some(free) = unusual_slot(m, at, plan.result_word, id, bound) else { return };
-        slot = free;
+fn define(m: &mut Module<'_>, here: Here, inst: &[u32], plan: &Plan, ty: Option<ResultType>, mut block: u32) -> Def {
+    let (Here { opcode, at, .. }, mut flags, mut detail) = (here, plan.result_flags, 0);
+    let missing = ResultType { index: 0, flags: if plan.result_word == 2 { flag::BROKEN } else { 0 } };
+    let ty = ty.unwrap_or(missing);
+    if flags & flag::TYPE != 0 && matches!(opcode, op::TypePointer | op::TypeUntypedPointerKHR) {
+        let is_address = inst.get(2) == Some(&storage_class::PhysicalStorageBuffer);
+        flags |= if !is_address && m.is_logical() && !m.relaxes_pointers() { flag::POINTER } else { 0 };
     }
     let index = &mut m.index;
-    let (mut flags, mut block) = (plan.result_flags, block);
-    let (mut value_type, mut detail) = (0, 0);
-    if plan.result_word == 2 {
-        let ty = index.def(inst[1]);
-        if ty.has(flag::TYPE) {
-            value_type = ty.detail;
-        } else {
-            flags |= flag::BROKEN;
+    match opcode {
+        _ if plan.section == Section::Block => {}
+        _ if flags & flag::TYPE != 0 => {
+            detail = index.types.len() as u32;
+            index.types.push(Type { id: inst[1], at, opcode, ..Type::default() });
         }
+        op::Label => (detail, block) = (block, index.functions[index.functions.len() - 1].blocks.start),
+        op::Function => (detail, block) = (index.functions.len() as u32 - 1, GLOBAL_BLOCK),
+        op::Constant => detail = inst.get(3).copied().unwrap_or(0),
+        op::ExtInstImport => {
+            detail = index.imports.len() as u32;
+            index.imports.push(with_name(&inst[2..], InstructionSet::named));
+        }
+        op::ExtInst | op::ExtInstWithForwardRefsKHR => {
+            let set = inst.get(3).and_then(|&set| index.imported_set(set));
+            flags |= if set.is_some_and(InstructionSet::is_non_semantic) { flag::NON_SEMANTIC } else { 0 };
+            let is_debug = matches!(set, Some(InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo));
+            detail = inst.get(4).filter(|_| is_debug).map_or(u32::MAX, |&number| number);
+        }
+        _ => {}
     }
-    if plan.section != Section::Block {
-        match opcode {
-            _ if flags & flag::TYPE != 0 => {
-                detail = index.types.len() as u32;
-                index.types.push(Type { id, at, opcode, ..Type::default() });
-            }
-            op::Label => (detail, block) = (block, index.functions[index.functions.len() - 1].blocks.start),
-            op::Function => (detail, block) = (index.functions.len() as u32 - 1, GLOBAL_BLOCK),
-            op::ExtInstImport => {
-                detail = index.imports.len() as u32;
-                index.imports.push(with_name(&inst[2..], InstructionSet::named));
-            }
-            op::ExtInst | op::ExtInstWithForwardRefsKHR => {
-                let set = inst.get(3).and_then(|&set| index.imported_set(set));
-                flags |= if set.is_some_and(InstructionSet::is_non_semantic) { flag::NON_SEMANTIC } else { 0 };
-                let is_debug = matches!(set, Some(InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo));
-                detail = inst.get(4).filter(|_| is_debug).map_or(u32::MAX, |&number| number);
-            }
-            _ => {}
-        }
-        // A misplaced declaration has been reported; its uses should not be.
-        if plan.section.is_before_functions() {
-            block = GLOBAL_BLOCK;
-        }
+    // A misplaced declaration has been reported; its uses should not be.
+    if plan.section.is_before_functions() {
+        block = GLOBAL_BLOCK;
     }
-    *def_mut(&mut index.defs, &mut index.sparse_defs, slot) =
-        Def { at, value_type, block: block.into(), detail, decorations: 0, opcode, flags: flags.into() };
+    let flags = (flags | ty.flags).into();
+    Def { at, value_type: ty.index, block: block.into(), detail, decorations: 0, opcode, flags }
 }
 
-/// The slot for an id that is large, out of bounds or already defined.
-#[cold]
-fn unusual_slot(m: &mut Module<'_>, at: u32, word: u8, id: u32, bound: u32) -> Option<usize> {
+/// The slot for a result, unless its id is 0 or already defined.
+fn new_slot(m: &mut Module<'_>, at: u32, word: u8, id: u32, bound: u32) -> Option<usize> {
     let spot = m.findings.at(at, word.into());
     if id == 0 {
         report!(spot, ID_BOUND, "the result id is 0, but ids start at 1");
@@ -150,6 +186,9 @@ fn unusual_slot(m: &mut Module<'_>, at: u32, word: u8, id: u32, bound: u32) -> O
         report!(spot, ID_REDEFINED, "{} is defined twice", Id(id))
             .related(m.definition(id).spot(0), "first defined here");
         return None;
+    }
+    if m.index.dense_def(id).is_some() {
+        return Some(id as usize);
     }
     if id >= bound && m.findings.is_new(&ID_BOUND, 0u32) {
         report!(spot, ID_BOUND, "the result id {id} is not less than the header's id bound, {bound}")

@@ -125,6 +125,12 @@ impl Section {
         self as u8 <= Self::Globals as u8
     }
 
+    /// Whether its instructions make up functions, or may stand in more than one place.
+    #[inline]
+    pub(super) fn has_structure(self) -> bool {
+        matches!(self, Self::Structure | Self::Either)
+    }
+
     fn contents(self) -> &'static str {
         match self {
             Self::Capabilities => "capabilities",
@@ -179,12 +185,10 @@ pub(super) struct Layout {
     /// The instruction that began the section.
     section_start: u32,
     state: State,
-    /// The last instruction that `place` saw, and the word after it.
-    previous: (u16, u32),
+    /// The word after the last `OpSource` or `OpSourceContinued`.
+    source_end: u32,
     /// The word after the block's leading variables or phis.
     prologue_end: u32,
-    /// The word after the block's merge instruction.
-    merge_end: u32,
     /// The word after the last instruction reported as misplaced, so that a run of them is reported once.
     fault_end: u32,
     has_definitions: bool,
@@ -194,28 +198,33 @@ pub(super) struct Layout {
 
 /// The instruction being placed.
 #[derive(Clone, Copy)]
-struct Here {
-    opcode: u16,
-    at: u32,
-    end: u32,
+pub(super) struct Here {
+    pub(super) opcode: u16,
+    pub(super) at: u32,
+    pub(super) end: u32,
 }
 
 impl Layout {
+    pub(super) fn new() -> Self {
+        Layout { block: GLOBAL_BLOCK, ..Layout::default() }
+    }
+
     /// Whether an instruction of a section is in place, and needs no more thought: most are.
-    #[inline]
-    pub(super) fn is_unchanged_by(&self, section: Section) -> bool {
-        match self.state {
-            State::InBlock => section == Section::Block,
-            State::Outside => {
-                section == self.section && matches!(section, Section::Names | Section::Annotations | Section::Globals)
+    #[inline(always)]
+    pub(super) fn is_unchanged_by(&self, opcode: u16, section: Section) -> bool {
+        use Section::*;
+        match section {
+            Block => self.state == State::InBlock,
+            Sources if matches!(opcode, op::Source | op::SourceContinued) => false,
+            Capabilities | Extensions | Sources | Names | Processes | Annotations | Globals => {
+                self.state == State::Outside && section == self.section
             }
             _ => false,
         }
     }
 
     #[inline(always)]
-    pub(super) fn place(&mut self, m: &mut Module<'_>, at: u32, inst: &[u32], section: Section) {
-        let here = Here { opcode: inst[0] as u16, at, end: at + inst.len() as u32 };
+    pub(super) fn place(&mut self, m: &mut Module<'_>, here: Here, inst: &[u32], section: Section) {
         match section {
             Section::Unknown => {}
             _ if section == Section::Graphs || self.section == Section::Graphs => self.place_in_graphs(m, here),
@@ -231,7 +240,6 @@ impl Layout {
             Section::Either => self.place_either(m, here, inst),
             _ => self.enter(m, here, section),
         }
-        self.previous = (here.opcode, here.end);
     }
 
     pub(super) fn finish(&mut self, m: &mut Module<'_>) {
@@ -296,17 +304,27 @@ impl Layout {
         } else if matches!(section, Section::MemoryModel | Section::AddressingMode) {
             self.misplaced(m, here, &MEMORY_MODEL_COUNT, "may appear only once");
         }
-        if here.opcode == op::SourceContinued && !matches!(self.previous.0, op::Source | op::SourceContinued) {
+        if matches!(here.opcode, op::Source | op::SourceContinued)
+            && std::mem::replace(&mut self.source_end, here.end) != here.at
+            && here.opcode == op::SourceContinued
+        {
             self.misplaced(m, here, &SECTION_ORDER, "must follow OpSource or another OpSourceContinued");
         }
     }
 
+    #[inline(always)]
     fn require_block(&mut self, m: &mut Module<'_>, here: Here) {
+        if self.state != State::InBlock {
+            self.report_outside_block(m, here);
+        }
+    }
+
+    #[cold]
+    fn report_outside_block(&mut self, m: &mut Module<'_>, here: Here) {
         let fault = match self.state {
-            State::InBlock => return,
             State::Outside => "stands outside any function, but must be in a block",
             State::Parameters => "comes before the function's first OpLabel, but must be in a block",
-            State::BetweenBlocks => "comes after its block's terminator, but must be in a block",
+            _ => "comes after its block's terminator, but must be in a block",
         };
         self.misplaced(m, here, &FUNCTION_LAYOUT, fault);
         self.spoil_function(m);
@@ -318,22 +336,25 @@ impl Layout {
         }
     }
 
+    #[inline(always)]
     fn place_either(&mut self, m: &mut Module<'_>, here: Here, inst: &[u32]) {
         let (mut at_module_level, mut in_functions) = (true, true);
         let mut keeps_prologue = matches!(here.opcode, op::Line | op::NoLine);
-        let mut between_functions = keeps_prologue;
+        let (mut between_functions, mut needs_block) = (keeps_prologue, !keeps_prologue);
         if let (op::ExtInst | op::ExtInstWithForwardRefsKHR, &[_, _, _, set, number, ..]) = (here.opcode, inst) {
             let Some(set) = m.index.imported_set(set) else { return };
             (at_module_level, between_functions) = (set.is_non_semantic(), set.is_non_semantic());
             if set.is_debug_info() {
                 in_functions = is_local_debug_instruction(set, number);
-                (at_module_level, between_functions) = (!in_functions, false);
+                (at_module_level, between_functions, needs_block) = (!in_functions, false, false);
                 keeps_prologue = set != InstructionSet::ShaderDebugInfo;
             }
         }
         if self.state == State::Outside {
             if at_module_level && self.section <= Section::Globals {
-                self.enter(m, here, Section::Globals);
+                if self.section != Section::Globals {
+                    self.enter(m, here, Section::Globals);
+                }
             } else if at_module_level && !between_functions {
                 self.misplaced(m, here, &SECTION_ORDER, "must come before the functions");
             } else if !between_functions {
@@ -341,10 +362,7 @@ impl Layout {
             }
         } else if !in_functions {
             self.misplaced(m, here, &SECTION_ORDER, "is debug information that must come before the functions");
-        } else if keeps_prologue
-            || !at_module_level
-                && inst.get(3).and_then(|&set| m.index.imported_set(set)).is_some_and(InstructionSet::is_debug_info)
-        {
+        } else if !needs_block {
             if keeps_prologue && self.prologue_end == here.at {
                 self.prologue_end = here.end;
             }
@@ -363,6 +381,7 @@ impl Layout {
         }
     }
 
+    #[inline(always)]
     fn place_in_prologue(&mut self, m: &Module<'_>, here: Here, of_first_block: bool, fault: &str) {
         let is_first_block = m.index.functions.last().is_some_and(|function| function.blocks.start + 1 == self.block);
         if self.prologue_end == here.at && is_first_block == of_first_block {
@@ -372,17 +391,41 @@ impl Layout {
         }
     }
 
+    #[inline(always)]
     fn place_in_function(&mut self, m: &mut Module<'_>, here: Here) {
         match (here.opcode, self.state) {
             (op::Function, State::Outside) => self.open_function(m, here),
+            (op::FunctionParameter, State::Parameters) => {}
+            (op::Label, State::Parameters | State::BetweenBlocks) => {
+                self.open_block(m, Block { label: here.at, ..Block::default() });
+                (self.state, self.prologue_end, self.has_definitions) = (State::InBlock, here.end, true);
+            }
+            (op::FunctionEnd, State::BetweenBlocks) => self.close_function(m, here.end, false),
+            (op::FunctionEnd, State::Parameters) => {
+                if self.has_definitions {
+                    let fault = "ends a function declaration, but those must come before all definitions";
+                    self.misplaced(m, here, &SECTION_ORDER, fault);
+                }
+                self.close_function(m, here.end, false);
+            }
+            (op::Function | op::FunctionParameter | op::Label | op::FunctionEnd, _) => self.recover(m, here),
+            (_, State::InBlock) => self.place_in_block(m, here),
+            _ => self.report_outside_block(m, here),
+        }
+    }
+
+    /// Reports a function's or a block's boundary that is out of place, and carries on as the author likely meant.
+    #[cold]
+    #[inline(never)]
+    fn recover(&mut self, m: &mut Module<'_>, here: Here) {
+        match (here.opcode, self.state) {
             (op::Function, _) => {
                 self.misplaced(m, here, &FUNCTION_LAYOUT, "starts a function before the previous one's OpFunctionEnd");
                 self.close_function(m, here.at, true);
                 self.open_function(m, here);
             }
-            (op::FunctionParameter, State::Parameters) => {}
-            (op::FunctionParameter | op::Label, State::Outside) => {
-                // Most likely the OpFunction is missing. Carrying on as if it were there keeps the rest quiet.
+            (op::FunctionEnd, State::Outside) => _ = self.misplaced(m, here, &FUNCTION_LAYOUT, "has no OpFunction"),
+            (_, State::Outside) => {
                 self.misplaced(m, here, &FUNCTION_LAYOUT, "stands outside any function");
                 self.open_function(m, here);
                 self.spoil_function(m);
@@ -391,42 +434,19 @@ impl Layout {
             (op::FunctionParameter, _) => {
                 self.misplaced(m, here, &FUNCTION_LAYOUT, "must come before the function's first block");
             }
-            (op::FunctionEnd, State::Outside) => {
-                self.misplaced(m, here, &FUNCTION_LAYOUT, "has no OpFunction");
-            }
-            (op::Label | op::FunctionEnd, State::InBlock) => {
+            _ => {
                 let label = m.findings.at(m.index.blocks[self.block as usize].label, 0);
-                self.misplaced(m, here, &FUNCTION_LAYOUT, "comes before the previous block has a terminator").map(
-                    |draft| {
-                        draft
-                            .related(label, "this block")
-                            .help("end the block with a branch, a return or OpUnreachable")
-                    },
-                );
+                let help = "end the block with a branch, a return or OpUnreachable";
+                self.misplaced(m, here, &FUNCTION_LAYOUT, "comes before the previous block has a terminator")
+                    .map(|draft| draft.related(label, "this block").help(help));
                 self.spoil_function(m);
                 self.state = State::BetweenBlocks;
                 self.place_in_function(m, here);
             }
-            (op::FunctionEnd, state) => {
-                if state == State::Parameters && self.has_definitions {
-                    self.misplaced(
-                        m,
-                        here,
-                        &SECTION_ORDER,
-                        "ends a function declaration, but those must come before all definitions",
-                    );
-                }
-                self.close_function(m, here.end, false);
-            }
-            (op::Label, _) => {
-                self.open_block(m, Block { label: here.at, ..Block::default() });
-                (self.state, self.prologue_end, self.has_definitions) = (State::InBlock, here.end, true);
-            }
-            (_, State::InBlock) => self.place_in_block(m, here),
-            _ => self.require_block(m, here),
         }
     }
 
+    #[inline(always)]
     fn place_in_block(&mut self, m: &mut Module<'_>, here: Here) {
         match here.opcode {
             op::FunctionCall | op::SetMeshOutputsEXT => return,
@@ -437,23 +457,34 @@ impl Layout {
             }
             _ => {}
         }
-        let merge = m.inst(m.index.blocks[self.block as usize].merge);
-        let (branches, names) = match merge.opcode {
-            op::LoopMerge => ([op::Branch, op::BranchConditional], "OpBranch or OpBranchConditional"),
-            _ => ([op::BranchConditional, op::Switch], "OpBranchConditional or OpSwitch"),
-        };
-        if merge.exists() && (self.merge_end != here.at || !branches.contains(&here.opcode)) {
-            report!(merge.spot(0), BLOCK_ORDER, "{} must come just before an {names}", merge.name());
-            self.spoil_function(m);
-        }
         let block = &mut m.index.blocks[self.block as usize];
+        let merge = block.merge;
         if matches!(here.opcode, op::SelectionMerge | op::LoopMerge) {
-            (block.merge, self.merge_end) = (here.at, here.end);
+            block.merge = here.at;
         } else {
             (block.terminator, self.state) = (here.at, State::BetweenBlocks);
         }
+        if merge != 0 {
+            let first = m.words[merge as usize];
+            let other_branch = if first as u16 == op::LoopMerge { op::Branch } else { op::Switch };
+            if merge + (first >> 16) != here.at || here.opcode != op::BranchConditional && here.opcode != other_branch {
+                self.report_stray_merge(m, merge);
+            }
+        }
     }
 
+    #[cold]
+    fn report_stray_merge(&self, m: &mut Module<'_>, at: u32) {
+        let merge = m.inst(at);
+        let branches = match merge.opcode {
+            op::LoopMerge => "OpBranch or OpBranchConditional",
+            _ => "OpBranchConditional or OpSwitch",
+        };
+        report!(merge.spot(0), BLOCK_ORDER, "{} must come just before an {branches}", merge.name());
+        self.spoil_function(m);
+    }
+
+    #[inline(always)]
     fn open_block(&mut self, m: &mut Module<'_>, block: Block) {
         self.block = m.index.blocks.len() as u32;
         m.index.blocks.push(block);

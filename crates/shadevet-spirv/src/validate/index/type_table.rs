@@ -1,6 +1,6 @@
 //! Works out each type's traits from its declaration and those before it.
 
-use super::flag;
+use super::{Index, flag};
 use crate::grammar::{capability, decoration, fp_encoding, op, storage_class};
 use crate::validate::inst::Inst;
 use crate::validate::module::Module;
@@ -40,7 +40,6 @@ const fn leaf(opcode: u16) -> (u64, u32) {
 
 #[inline(never)]
 pub(super) fn fill(m: &mut Module<'_>) {
-    let mut value_flags = 0;
     // Pointers first, as far as they go without their pointee: a struct may hold one that is declared after it.
     for number in 0..m.index.decorations.forward_pointers.len() {
         let def = m.inst(m.index.decorations.forward_pointers[number]).def(1);
@@ -54,14 +53,12 @@ pub(super) fn fill(m: &mut Module<'_>) {
         if ty.traits & class::POINTER != 0 && has_stage_limit(ty.storage) {
             m.def(ty.id).track();
         }
-        m.def(ty.id).mark(ty.value_flags & flag::POINTER);
-        value_flags |= ty.value_flags;
         m.index.types[index] = ty;
     }
-    if value_flags != 0 {
-        for def in m.index.defs.iter_mut().chain(&mut m.index.sparse_defs) {
-            *def.flags.get_mut() |= m.index.types[def.value_type as usize].value_flags;
-        }
+    let Index { defs, sparse_defs, types, .. } = &mut m.index;
+    if types.iter().any(|ty| ty.is_storage_only) {
+        let small = defs.iter_mut().chain(sparse_defs).filter(|def| types[def.value_type as usize].is_storage_only);
+        small.for_each(|def| *def.flags.get_mut() |= flag::SMALL);
     }
 }
 
@@ -104,9 +101,7 @@ fn describe(m: &Module<'_>, index: u32) -> Type {
         ty.holds |= holds::LAYOUT;
     }
     ty.reaches |= ty.holds;
-    if ty.traits & class::POINTER == 0 && m.has(capability::Shader) && m.is_storage_only(&ty) {
-        ty.value_flags |= flag::SMALL;
-    }
+    ty.is_storage_only = ty.traits & class::POINTER == 0 && m.has(capability::Shader) && m.is_storage_only(&ty);
     ty
 }
 
@@ -233,9 +228,6 @@ fn describe_pointer(inst: &Inst<'_>, ty: &mut Type) {
         }
     } else {
         ty.traits = class::UNTYPED_POINTER;
-    }
-    if ty.storage != storage_class::PhysicalStorageBuffer && m.is_logical() && !m.relaxes_pointers() {
-        ty.value_flags = flag::POINTER;
     }
 }
 

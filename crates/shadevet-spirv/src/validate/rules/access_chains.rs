@@ -95,12 +95,12 @@ impl<'m> Inst<'m> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn typed(inst: &Inst<'_>) -> Checked {
     let (result, base) = (inst.result_type(), inst.type_of(3));
     if !result.is(class::TYPED_POINTER) || !base.is(class::TYPED_POINTER) {
-        inst.expect_result(&TYPED, &ACCESS_CHAIN)?;
-        inst.expect(3, &TYPED, &ACCESS_CHAIN)?;
+        let (word, found) = if result.is(class::TYPED_POINTER) { (3, base) } else { (1, result) };
+        return inst.mismatch(word, found, &TYPED, &ACCESS_CHAIN).stop();
     }
     let reached = follow(inst, result, base, base.element())?;
     if result.element() != reached {
@@ -145,11 +145,8 @@ fn follow<'m>(inst: &Inst<'m>, result: Ty<'m>, base: Ty<'m>, mut ty: Ty<'m>) -> 
         storage_name(result.storage),
         storage_name(base.storage)
     );
-    if first > base_word + 1 {
-        element(inst, base_word, ty)?;
-    }
+    let start = ty;
     let indexes = inst.words_from(first);
-    inst.within_limit(indexes.len(), m.options.limits.access_chain_indexes, "indexes", "--max-access-chain-indexes");
     for (word, &id) in (first..).zip(indexes) {
         let def = m.def(id);
         let index_type = m.type_at(def.value_type);
@@ -205,6 +202,10 @@ fn follow<'m>(inst: &Inst<'m>, result: Ty<'m>, base: Ty<'m>, mut ty: Ty<'m>) -> 
         }
         ty = ty.element();
     }
+    if first > base_word + 1 {
+        element(inst, base_word, start)?;
+    }
+    inst.within_limit(indexes.len(), m.options.limits.access_chain_indexes, "indexes", "--max-access-chain-indexes");
     Ok(ty)
 }
 

@@ -147,11 +147,15 @@ fn line(inst: &Inst<'_>) -> Checked {
 }
 
 /// Checks a struct at a word, and the member's index after it.
+#[inline(always)]
 fn member(inst: &Inst<'_>, word: usize, rule: &'static shadevet_core::Rule) -> Checked {
+    let ty = inst.ty(word);
+    if ty.is(class::STRUCT) && inst.word(word + 1) < ty.count { Ok(()) } else { report_member(inst, word, rule) }
+}
+
+#[cold]
+fn report_member(inst: &Inst<'_>, word: usize, rule: &'static shadevet_core::Rule) -> Checked {
     let (ty, id, index) = (inst.ty(word), inst.id(word), inst.word(word + 1));
-    if ty.is(class::STRUCT) && index < ty.count {
-        return Ok(());
-    }
     if !inst.m.findings.is_new(rule, id.0) {
         return Err(crate::validate::findings::Stop);
     }
@@ -166,6 +170,7 @@ fn member(inst: &Inst<'_>, word: usize, rule: &'static shadevet_core::Rule) -> C
     inst.with_origin(draft, word).stop()
 }
 
+#[inline(always)]
 fn decorate(inst: &Inst<'_>) -> Checked {
     let (m, decoration) = (inst.m, inst.word(2));
     match decoration {
@@ -307,6 +312,7 @@ fn decorate_id(inst: &Inst<'_>) -> Checked {
     id_operands(inst, 3)
 }
 
+#[inline(always)]
 fn member_decorate(inst: &Inst<'_>) -> Checked {
     member(inst, 1, &MEMBER)?;
     ensure!(

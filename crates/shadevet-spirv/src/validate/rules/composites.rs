@@ -146,7 +146,7 @@ fn construct(inst: &Inst<'_>) -> Checked {
 }
 
 /// The type of the part that the literal indexes after the composite at a word select.
-#[inline]
+#[inline(always)]
 fn select_part<'m>(inst: &Inst<'m>, composite: usize) -> Checked<Ty<'m>> {
     let indexes = inst.words_from(composite + 1);
     ensure!(!indexes.is_empty(), inst.spot(0), INDEX, "{} needs at least one index", inst.name());
@@ -179,6 +179,7 @@ fn select_part<'m>(inst: &Inst<'m>, composite: usize) -> Checked<Ty<'m>> {
     Ok(ty)
 }
 
+#[inline(always)]
 fn extract(inst: &Inst<'_>) -> Checked {
     inst.expect_exactly(1, select_part(inst, 3)?, "the part extracted", &INDEX)?;
     inst.computable(1)
@@ -189,6 +190,7 @@ fn insert(inst: &Inst<'_>) -> Checked {
     inst.computable(1)
 }
 
+#[inline(always)]
 fn shuffle(inst: &Inst<'_>) -> Checked {
     const UNDEFINED: u32 = u32::MAX;
     let (result, found) = (inst.result_type(), inst.len() - 5);

@@ -161,18 +161,16 @@ fn needed_capability(opcode: u16) -> Option<Option<u32>> {
     }
 }
 
-/// The opcode inside an `OpSpecConstantOp`, which its operands are read by.
-pub(crate) fn specialized_opcode(inst: &Inst<'_>) -> Checked<u16> {
-    let opcode = u16::try_from(inst.word(3)).unwrap_or(u16::MAX);
-    ensure!(
-        needed_capability(opcode).is_some(),
-        inst.spot(3),
-        SPECIALIZED_OPERATION,
-        "OpSpecConstantOp cannot do {} (opcode {})",
-        opcode_name(opcode),
-        inst.word(3)
-    );
-    Ok(opcode)
+/// The opcode inside an `OpSpecConstantOp`, if it is one of its operations.
+#[inline]
+pub(crate) fn specialized_opcode(inst: &Inst<'_>) -> Option<u16> {
+    u16::try_from(inst.word(3)).ok().filter(|&opcode| needed_capability(opcode).is_some())
+}
+
+#[cold]
+pub(crate) fn report_unspecializable(inst: &Inst<'_>) -> Checked {
+    let name = opcode_name(u16::try_from(inst.word(3)).unwrap_or(u16::MAX));
+    report!(inst.spot(3), SPECIALIZED_OPERATION, "OpSpecConstantOp cannot do {name} (opcode {})", inst.word(3)).stop()
 }
 
 fn operation(inst: &Inst<'_>) -> Checked {

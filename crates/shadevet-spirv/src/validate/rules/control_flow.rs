@@ -58,7 +58,7 @@ pub(super) const ROWS: &[Row] = &[
     irregular(&[op::BeginInvocationInterlockEXT, op::EndInvocationInterlockEXT], interlock),
 ];
 
-#[inline]
+#[inline(always)]
 fn label(inst: &Inst<'_>, word: usize) -> Checked {
     ensure!(
         inst.def(word).opcode == op::Label,
@@ -71,6 +71,7 @@ fn label(inst: &Inst<'_>, word: usize) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn conditional(inst: &Inst<'_>) -> Checked {
     ensure!(
         matches!(inst.len(), 4 | 6),
@@ -152,6 +153,7 @@ fn loop_merge(inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn phi(inst: &Inst<'_>) -> Checked {
     let (m, ty) = (inst.m, inst.result_type());
     ensure!(inst.len() % 2 == 1, inst.spot(inst.len() - 1), PHI, "the last value has no parent block");

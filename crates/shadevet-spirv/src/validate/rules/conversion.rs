@@ -198,6 +198,7 @@ fn cast(inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn bitcast(inst: &Inst<'_>) -> Checked {
     let (m, result, operand) = (inst.m, inst.result_type(), inst.type_of(3));
     if result.is(class::POINTER) != operand.is(class::POINTER) {

@@ -7,7 +7,6 @@ use super::variables::Variable;
 use crate::grammar::memory_access::*;
 use crate::grammar::{built_in, capability, decoration, op, storage_class as storage};
 use crate::validate::findings::Checked;
-use crate::validate::index::flag;
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::signature::{ANY, BOOL, INT, NUMBERS, POINTER, Row, SAME, irregular, row};
 use crate::validate::stages::{ANY_HIT, CLOSEST_HIT, MESH_EXT};
@@ -52,14 +51,14 @@ shadevet_core::rules! {
 }
 
 pub(super) const ROWS: &[Row] = &[
-    irregular(&[op::Load], |inst| load(inst, 4)),
-    irregular(&[op::Store], |inst| store(inst, 3)),
+    irregular(&[op::Load], load),
+    irregular(&[op::Store], store),
     row(&[op::PredicatedLoadINTEL], &POINTER_OPERAND)
         .gives(NUMBERS, &[ANY, BOOL, SAME])
-        .then(|inst| not_volatile(inst, 6).and(load(inst, 6))),
+        .then(|inst| not_volatile(inst, 6).and(load(inst))),
     row(&[op::PredicatedStoreINTEL], &POINTER_OPERAND)
         .takes(&[ANY, NUMBERS, BOOL])
-        .then(|inst| not_volatile(inst, 4).and(store(inst, 4))),
+        .then(|inst| not_volatile(inst, 4).and(store(inst))),
     row(&[op::CopyMemory, op::CopyMemorySized], &POINTER_OPERAND).takes(&[POINTER, POINTER]).then(copy),
     row(&[op::BufferPointerEXT], &DESCRIPTOR_SOURCE)
         .gives(POINTER.stored_in(&[storage::Uniform, storage::StorageBuffer]), &[])
@@ -81,7 +80,7 @@ impl<'m> Inst<'m> {
             return self.mismatch(word, pointer, &POINTER, &POINTER_OPERAND).stop();
         }
         if self.m.addressing_model() == crate::grammar::addressing_model::Logical
-            && !matches!(def.opcode, op::AccessChain | op::Variable)
+            && !matches!(def.opcode, op::AccessChain | op::Variable | op::FunctionParameter)
         {
             super::pointers::check_accessed_origin(self, word)?;
         }
@@ -89,13 +88,14 @@ impl<'m> Inst<'m> {
     }
 }
 
-#[inline]
-fn load(inst: &Inst<'_>, mask_word: usize) -> Checked {
+#[inline(always)]
+fn load(inst: &Inst<'_>) -> Checked {
+    let mask_word = if inst.opcode == op::Load { 4 } else { 6 };
     let (m, result, pointer) = (inst.m, inst.result_type(), inst.accessed_pointer(3)?);
     if pointer.is(class::TYPED_POINTER) && pointer.element() != result {
-        inst.expect_exactly(1, pointer.element(), "what the pointer points to", &POINTER_OPERAND)?;
+        return inst.expect_exactly(1, pointer.element(), "what the pointer points to", &POINTER_OPERAND);
     }
-    if result.holds(holds::RUNTIME_ARRAY | holds::DESCRIPTOR) || result.value_flags & flag::SMALL != 0 {
+    if result.holds(holds::RUNTIME_ARRAY | holds::DESCRIPTOR) || result.is_storage_only {
         ensure!(
             !result.holds(holds::RUNTIME_ARRAY) || m.options.before_hlsl_legalization,
             inst.spot(1),
@@ -115,8 +115,9 @@ fn load(inst: &Inst<'_>, mask_word: usize) -> Checked {
     operands(inst, mask_word, Use::Read, pointer, result).map(drop)
 }
 
-#[inline]
-fn store(inst: &Inst<'_>, mask_word: usize) -> Checked {
+#[inline(always)]
+fn store(inst: &Inst<'_>) -> Checked {
+    let mask_word = if inst.opcode == op::Store { 3 } else { 4 };
     let (m, pointer, object) = (inst.m, inst.accessed_pointer(1)?, inst.type_of(2));
     if pointer.storage != storage::Function {
         writable(inst, pointer.storage)?;
@@ -127,9 +128,9 @@ fn store(inst: &Inst<'_>, mask_word: usize) -> Checked {
         && pointee != object
         && !(m.options.relax_struct_store && have_one_layout(pointee, object))
     {
-        inst.expect_exactly(2, pointee, "what the pointer points to", &POINTER_OPERAND)?;
+        return inst.expect_exactly(2, pointee, "what the pointer points to", &POINTER_OPERAND);
     }
-    if object.value_flags & flag::SMALL != 0 && !object.is(class::NUMBERS | class::MATRIX) {
+    if object.is_storage_only && !object.is(class::NUMBERS | class::MATRIX) {
         inst.computable(2)?;
     }
     if object.holds(holds::DESCRIPTOR | holds::SAMPLED_IMAGE) && m.is_vulkan() && !m.options.before_hlsl_legalization {
@@ -227,7 +228,7 @@ fn copy(inst: &Inst<'_>) -> Checked {
             "the source points to {}, but the target to {copied}",
             source.pointee()
         );
-        if copied.value_flags & flag::SMALL != 0 {
+        if copied.is_storage_only {
             inst.report_small(1, copied)?;
         }
         3

@@ -45,15 +45,15 @@ use std::collections::HashSet;
 
 use shadevet_core::Rule;
 
-pub(super) use self::constants::specialized_opcode;
+pub(super) use self::constants::{report_unspecializable, specialized_opcode};
 pub(super) use self::cooperative_vectors::overlooks_operand;
 pub(super) use self::entry_points::{check_storage_stage, has_stage_limit};
 pub(super) use self::first_error::classify;
 pub(super) use self::pointers::{
     check_pointer_operand, check_pointer_result, gives_logical_pointers, takes_logical_pointers,
 };
-pub(super) use self::requirements::{check_enumerant_requirements, check_opcode_requirements};
-pub(super) use self::restricted::check_restricted_use;
+pub(super) use self::requirements::{check_enumerant_requirements, check_opcode_requirements, is_enabled};
+pub(super) use self::restricted::{check_restricted_use, takes_functions};
 pub(super) use self::small_types::check_small_type_use;
 use super::module::Module;
 use super::signature::Row;

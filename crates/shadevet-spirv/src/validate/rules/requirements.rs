@@ -300,15 +300,16 @@ pub(crate) fn check_opcode_requirements(inst: &Inst<'_>) {
     }
 }
 
-#[inline]
-pub(crate) fn check_enumerant_requirements(inst: &Inst<'_>, word: usize, kind: Kind, enumerant: &'static Enumerant) {
-    let Requirements { since, until, capabilities, .. } = enumerant.requires;
-    if since > inst.m.minor || until != NEVER || !capabilities.is_empty() || kind == Kind::Decoration {
-        check_gated_enumerant(inst, word, kind, enumerant);
-    }
+/// Whether the module has all that the grammar asks for an enumerant, and the environment asks no more.
+#[inline(always)]
+pub(crate) fn is_enabled(m: &Module<'_>, kind: Kind, enumerant: &Enumerant) -> bool {
+    let requires = &enumerant.requires;
+    is_available(m, requires)
+        && (requires.capabilities.is_empty() || m.has_any(requires.capabilities))
+        && (kind, enumerant.value) != (Kind::Decoration, decoration::FPRoundingMode)
 }
 
-fn check_gated_enumerant(inst: &Inst<'_>, word: usize, kind: Kind, enumerant: &'static Enumerant) {
+pub(crate) fn check_enumerant_requirements(inst: &Inst<'_>, word: usize, kind: Kind, enumerant: &'static Enumerant) {
     let (m, requires) = (inst.m, &enumerant.requires);
     let capabilities = match (kind, enumerant.value) {
         // Compilers declare whole blocks of built-ins, of which a shader uses only some.

@@ -20,7 +20,7 @@ pub(crate) fn check_restricted_use(inst: &Inst<'_>, word: usize) {
     let (m, def) = (inst.m, inst.def(word));
     let is_debug_info = || inst.extended().is_some_and(|(set, _)| set.is_non_semantic() || set.is_debug_info());
     let is_allowed = match def.opcode {
-        op::Function => takes_functions(inst.opcode) || is_debug_info(),
+        op::Function => is_debug_info(),
         op::TypeFunction => {
             matches!(inst.opcode, op::Function | op::AsmINTEL)
                 || matches!(plan::of(inst.opcode).section, Section::Sources | Section::Names | Section::Annotations)
@@ -53,7 +53,7 @@ pub(crate) fn check_restricted_use(inst: &Inst<'_>, word: usize) {
     }
 }
 
-fn takes_functions(opcode: u16) -> bool {
+pub(crate) const fn takes_functions(opcode: u16) -> bool {
     matches!(
         opcode,
         op::FunctionCall

@@ -4,7 +4,6 @@ use super::variables::Variable;
 use crate::grammar::capability::*;
 use crate::grammar::{Kind, decoration, op, storage_class as storage};
 use crate::validate::findings::Checked;
-use crate::validate::index::flag;
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::types::{Ty, class, holds};
 
@@ -39,7 +38,7 @@ impl<'m> Inst<'m> {
     #[inline]
     pub(super) fn computable(&self, word: usize) -> Checked {
         let ty = if word == 1 { self.result_type() } else { self.type_of(word) };
-        if ty.value_flags & flag::SMALL == 0 { Ok(()) } else { self.report_small(word, ty) }
+        if ty.is_storage_only { self.report_small(word, ty) } else { Ok(()) }
     }
 
     #[cold]

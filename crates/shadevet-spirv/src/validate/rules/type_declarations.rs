@@ -98,25 +98,21 @@ impl<'m> Inst<'m> {
     #[inline]
     pub(crate) fn within_limit(&self, count: usize, limit: u32, things: &str, option: &str) {
         if count > limit as usize {
-            report!(self.spot(0), LIMIT, "{} has {count} {things}, but the limit is {limit}", self.name())
-                .help(format!("raise the limit with {option}"));
+            self.report_limit(count, limit, things, option);
         }
     }
 
+    #[cold]
+    fn report_limit(&self, count: usize, limit: u32, things: &str, option: &str) {
+        report!(self.spot(0), LIMIT, "{} has {count} {things}, but the limit is {limit}", self.name())
+            .help(format!("raise the limit with {option}"));
+    }
+
     /// The operand at a word, which must be a type.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn type_operand(&self, word: usize, rule: &'static shadevet_core::Rule) -> Checked<Ty<'m>> {
         let ty = self.ty(word);
-        if ty.exists() {
-            return Ok(ty);
-        }
-        let fault = format_args!(
-            "{} of {} comes from {}, but must be a type",
-            self.operand_name(word),
-            self.name(),
-            self.definition(word).name()
-        );
-        self.with_origin(self.spot(word).report(rule, fault), word).stop()
+        if ty.exists() { Ok(ty) } else { self.wrong_origin(word, "a type", rule).stop() }
     }
 
     /// The same, for a type that must also be as wanted.
@@ -130,7 +126,7 @@ impl<'m> Inst<'m> {
     }
 
     /// An element, member or parameter type.
-    #[inline]
+    #[inline(always)]
     fn part(&self, word: usize) -> Checked<Ty<'m>> {
         let ty = self.type_operand(word, &PART)?;
         ensure!(!ty.is(class::VOID), self.spot(word), PART, "{} may not be made of void", self.name());
@@ -377,6 +373,7 @@ fn storage_class(inst: &Inst<'_>) {
     }
 }
 
+#[inline(always)]
 fn pointer(inst: &Inst<'_>) -> Checked {
     storage_class(inst);
     inst.type_operand(3, &PART).map(drop)

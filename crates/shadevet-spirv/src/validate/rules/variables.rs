@@ -136,42 +136,24 @@ impl<'m> Variable<'m> {
     }
 }
 
+#[inline(always)]
 fn variable(inst: &Inst<'_>) -> Checked {
+    let (m, pointer, storage) = (inst.m, inst.result_type(), inst.word(3));
+    let is_local = m.current_function.get() != 0 && storage == Function && pointer.storage == Function;
+    // Most variables are locals of plain numbers, which no rule restricts.
+    let is_plain = is_local
+        && inst.opcode == op::Variable
+        && !inst.has(4)
+        && pointer.element().reaches & !(holds::BOOL | holds::PLAIN_BOOL | holds::MATRIX) == 0
+        && !m.index.decorations.uses(decoration::Invariant);
+    if is_plain { Ok(()) } else { restricted_variable(inst) }
+}
+
+#[inline(never)]
+fn restricted_variable(inst: &Inst<'_>) -> Checked {
     let (m, variable) = (inst.m, Variable::of(*inst));
-    let Variable { id, storage, data, .. } = variable;
-    let (pointer, is_local) = (inst.result_type(), m.current_function.get() != 0);
-    let checked = (|| {
-        ensure!(
-            storage == pointer.storage,
-            inst.spot(3),
-            VARIABLE,
-            "{id} is in {}, but its type points into {}",
-            storage_name(storage),
-            storage_name(pointer.storage)
-        );
-        ensure!(
-            is_local == (storage == Function),
-            inst.spot(3),
-            VARIABLE,
-            "{id} is in {}, but variables {} a function must {}be in Function",
-            storage_name(storage),
-            if is_local { "inside" } else { "outside" },
-            if is_local { "" } else { "not " }
-        );
-        ensure!(
-            !matches!(storage, Generic | PhysicalStorageBuffer),
-            inst.spot(3),
-            VARIABLE,
-            "no variable may be in {}",
-            storage_name(storage)
-        );
-        if inst.opcode == op::UntypedVariableKHR { untyped(&variable) } else { Ok(()) }
-    })();
-    if checked.is_err() {
-        inst.def(2).mark(flag::BROKEN);
-        return checked;
-    }
-    if data.holds != 0 || data.reaches != 0 {
+    placement(&variable).inspect_err(|_| inst.def(2).mark(flag::BROKEN))?;
+    if variable.data.reaches != 0 {
         contents(&variable);
         super::small_types::check_variable(&variable);
     }
@@ -180,6 +162,36 @@ fn variable(inst: &Inst<'_>) -> Checked {
         super::layout::check_stray_layout(&variable);
     }
     initializer(&variable, if inst.opcode == op::Variable { 4 } else { 5 })
+}
+
+fn placement(variable: &Variable<'_>) -> Checked {
+    let &Variable { ref inst, id, storage, .. } = variable;
+    let (pointer, is_local) = (inst.result_type(), inst.m.current_function.get() != 0);
+    ensure!(
+        storage == pointer.storage,
+        inst.spot(3),
+        VARIABLE,
+        "{id} is in {}, but its type points into {}",
+        storage_name(storage),
+        storage_name(pointer.storage)
+    );
+    ensure!(
+        is_local == (storage == Function),
+        inst.spot(3),
+        VARIABLE,
+        "{id} is in {}, but variables {} a function must {}be in Function",
+        storage_name(storage),
+        if is_local { "inside" } else { "outside" },
+        if is_local { "" } else { "not " }
+    );
+    ensure!(
+        !matches!(storage, Generic | PhysicalStorageBuffer),
+        inst.spot(3),
+        VARIABLE,
+        "no variable may be in {}",
+        storage_name(storage)
+    );
+    if inst.opcode == op::UntypedVariableKHR { untyped(variable) } else { Ok(()) }
 }
 
 fn untyped(variable: &Variable<'_>) -> Checked {

@@ -173,11 +173,16 @@ fn check_as(inst: &Inst<'_>, set: InstructionSet, number: u32) -> Checked {
     let (debug, is_shader) = (Debug { inst, set }, set == InstructionSet::ShaderDebugInfo);
     inst.expect_result(&want(class::VOID), &DEBUG_OPERAND)?;
     let wanted = operands(number, is_shader);
-    for (word, &operand) in (3..).zip(wanted) {
-        if inst.has(word) {
-            debug.expect(word, operand)?;
-        }
+    // Spelt out, so that the compiler folds each operand's kind.
+    macro_rules! expect_each {
+        ($($index:literal)+) => {$(
+            if let Some(&operand) = wanted.get($index).filter(|_| inst.has(3 + $index)) {
+                debug.expect(3 + $index, operand)?;
+            }
+        )+};
     }
+    debug_assert!(wanted.len() <= 11);
+    expect_each!(0 1 2 3 4 5 6 7 8 9 10);
     if let [fixed @ .., Repeat(count)] = wanted {
         debug.expect_repeated(3 + fixed.len(), &fixed[fixed.len() - count..])?;
     }
@@ -210,6 +215,7 @@ impl<'m> Debug<'_, 'm> {
             Specializable => def.has(flag::CONSTANT) && is_unsigned(),
             Type => is_type(),
             TypeOrParameter => is_type() || kind().is_some_and(|kind| PARAMETERS.contains(&kind)),
+            Of(&[only]) => kind() == Some(only),
             Of(kinds) => kind().is_some_and(|kind| kinds.contains(&kind)),
             Core(opcodes, or_none) => opcodes.contains(&def.opcode) || or_none && kind() == Some(DebugInfoNone),
         }
@@ -258,9 +264,9 @@ impl<'m> Debug<'_, 'm> {
     }
 
     /// The value of a [`Number`] of `inst`.
-    #[inline]
+    #[inline(always)]
     fn number(&self, inst: &Inst<'m>, word: usize) -> u32 {
-        if self.set == InstructionSet::ShaderDebugInfo { inst.definition(word).word(3) } else { inst.word(word) }
+        if self.set == InstructionSet::ShaderDebugInfo { inst.def(word).detail } else { inst.word(word) }
     }
 
     fn check_irregular(&self, number: u32) -> Checked {
@@ -380,6 +386,7 @@ impl<'m> Debug<'_, 'm> {
         if self.number(inst, line) == 0 { Ok(()) } else { self.check_within(source, line, column) }
     }
 
+    #[inline(always)]
     fn check_range(&self) -> Checked {
         let inst = self.inst;
         let [first, last, from, to] = [4, 5, 6, 7].map(|word| self.number(inst, word));

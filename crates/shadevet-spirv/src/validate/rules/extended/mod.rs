@@ -88,6 +88,7 @@ fn import(inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn call(inst: &Inst<'_>) -> Checked {
     let Some((set, number)) = inst.extended() else { return Ok(()) };
     let (inner, rows): (_, &[_]) = match set {

@@ -119,10 +119,9 @@ impl<'m> Inst<'m> {
 
     /// The words of the ids that come before any literal, and of an extended instruction's operands.
     pub(super) fn leading_id_words(&self) -> std::ops::Range<usize> {
-        let plan = plan::of(self.opcode);
         match self.opcode {
             op::ExtInst => 5..self.len(),
-            _ => usize::from(plan.result_word) + 1..self.len().min(plan.ids_end.into()),
+            _ => plan::of(self.opcode).leading_ids(self),
         }
     }
 
