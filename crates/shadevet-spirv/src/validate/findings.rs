@@ -32,6 +32,19 @@ impl Findings {
         Spot { findings: self, place: Place { at, word: word as u32 } }
     }
 
+    /// Runs checks that `spirv-val` lacks, and makes warnings of what they find.
+    #[cold]
+    pub(crate) fn as_warnings(&self, check: impl FnOnce() -> Checked) {
+        let first = self.list.borrow().len();
+        let _ = check();
+        self.list.borrow_mut()[first..].iter_mut().for_each(|finding| finding.severity = Severity::Warning);
+    }
+
+    /// Whether the last finding is only a warning about the instruction at an offset.
+    pub(crate) fn ends_with_warning_at(&self, at: u32) -> bool {
+        self.list.borrow().last().is_some_and(|last| last.place.at == at && last.severity == Severity::Warning)
+    }
+
     pub(crate) fn into_list(self) -> Vec<Finding> {
         self.list.into_inner()
     }

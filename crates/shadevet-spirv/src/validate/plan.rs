@@ -189,6 +189,7 @@ const fn tolerated(instruction: &Instruction, section: Section, is_type: bool) -
     let opcode = instruction.opcode;
     let describes = matches!(section, Section::Sources | Section::Names | Section::Annotations);
     let types = match opcode {
+        op::AliasScopeDeclINTEL | op::AliasScopeListDeclINTEL => flag::UNTYPED,
         _ if is_type || describes => flag::TYPE | flag::UNTYPED,
         op::Function
         | op::Line
@@ -214,9 +215,7 @@ const fn tolerated(instruction: &Instruction, section: Section, is_type: bool) -
         | op::SelectionMerge
         | op::LoopMerge
         | op::ExtInst
-        | op::ExtInstWithForwardRefsKHR
-        | op::AliasScopeDeclINTEL
-        | op::AliasScopeListDeclINTEL => flag::UNTYPED,
+        | op::ExtInstWithForwardRefsKHR => flag::UNTYPED,
         _ => 0,
     };
     let small = match opcode {

@@ -9,7 +9,7 @@ use super::findings::{Checked, Draft, either};
 use super::inst::Inst;
 use super::stages::{self, Stages};
 use super::types::{Ty, class};
-use crate::grammar::Kind;
+use crate::grammar::{Kind, op};
 
 /// How a type may be tied to that of the result or of another operand.
 pub(crate) mod tie {
@@ -44,6 +44,7 @@ enum Origin {
     Any,
     Constant,
     Variable,
+    Object,
 }
 
 const RESULT: u8 = 1;
@@ -138,6 +139,11 @@ impl Want {
         Want { origin: Origin::Variable, ..self }
     }
 
+    /// The operand must be a variable, a parameter or an access chain.
+    pub(crate) const fn object(self) -> Self {
+        Want { origin: Origin::Object, ..self }
+    }
+
     pub(crate) const fn stored_in(self, storage: &'static [u32]) -> Self {
         Want { storage, ..self }
     }
@@ -174,7 +180,7 @@ impl Want {
     /// Words it for a message.
     #[cold]
     pub(crate) fn describe(&self, inst: &Inst<'_>) -> String {
-        let other = if self.tied_to == RESULT { inst.result_type() } else { inst.type_of(self.tied_to.into()) };
+        let other = inst.tied_type(self);
         let other_name = inst.operand_name(self.tied_to.into());
         if self.ties & tie::TYPE != 0 && self.refused == 0 {
             return format!("of the same type as {other_name} ({other})");
@@ -292,6 +298,9 @@ fn class_names(mut classes: u64) -> String {
 
 pub(crate) type Check = fn(&Inst<'_>) -> Checked;
 
+/// Whether `spirv-val` accepts the type at a word, though the signature does not.
+pub(crate) type Overlooks = fn(&Inst<'_>, usize) -> bool;
+
 /// The rules for some instructions. `N` is their opcode, or their number in an extended set.
 pub(crate) struct Row<N: 'static = u16> {
     pub(crate) numbers: &'static [N],
@@ -301,6 +310,8 @@ pub(crate) struct Row<N: 'static = u16> {
     stages: Stages,
     first: Option<Check>,
     on_matrices: Option<Check>,
+    overlooks: Option<Overlooks>,
+    is_enforced: bool,
     then: Option<Check>,
 }
 
@@ -314,6 +325,8 @@ pub(crate) const fn row<N>(numbers: &'static [N], rule: &'static Rule) -> Row<N>
         stages: stages::ALL,
         first: None,
         on_matrices: None,
+        overlooks: None,
+        is_enforced: true,
         then: None,
     }
 }
@@ -328,6 +341,8 @@ pub(crate) const fn irregular<N>(numbers: &'static [N], check: Check) -> Row<N> 
         stages: stages::ALL,
         first: None,
         on_matrices: None,
+        overlooks: None,
+        is_enforced: true,
         then: Some(check),
     }
 }
@@ -357,6 +372,16 @@ impl<N> Row<N> {
         Row { on_matrices: Some(check), ..self }
     }
 
+    /// Which breaches of the signature are only warnings.
+    pub(crate) const fn overlooking(self, overlooks: Overlooks) -> Self {
+        Row { overlooks: Some(overlooks), ..self }
+    }
+
+    /// For instructions that `spirv-val` does not check: every breach is only a warning.
+    pub(crate) const fn unenforced(self) -> Self {
+        Row { is_enforced: false, ..self }
+    }
+
     /// What else is checked, once the signature holds.
     pub(crate) const fn then(self, check: Check) -> Self {
         Row { then: Some(check), ..self }
@@ -364,6 +389,15 @@ impl<N> Row<N> {
 
     #[inline(always)]
     pub(crate) fn apply(&self, inst: &Inst<'_>) -> Checked {
+        if self.is_enforced {
+            return self.check(inst);
+        }
+        inst.m.findings.as_warnings(|| self.check(inst));
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check(&self, inst: &Inst<'_>) -> Checked {
         if self.stages != stages::ALL {
             inst.only_in(self.stages);
         }
@@ -398,14 +432,23 @@ impl<N> Row<N> {
 
     #[inline(never)]
     fn check_signature(&self, inst: &Inst<'_>, rule: &'static Rule) -> Checked {
+        let expect = |word: usize, want: &Want| {
+            let found = if word == 1 && self.result.is_some() { inst.result_type() } else { inst.type_of(word) };
+            if !want.fits(found, inst.tied_type(want)) {
+                let is_overlooked = self.overlooks.is_some_and(|overlooks| overlooks(inst, word));
+                let draft = inst.mismatch(word, found, want, rule).warning_if(is_overlooked);
+                return if is_overlooked { Ok(()) } else { draft.stop() };
+            }
+            inst.expect_origin(word, want, rule)
+        };
         if let Some(want) = &self.result {
             match self.on_matrices.filter(|_| inst.result_type().is(class::COOPERATIVE_MATRIX)) {
                 Some(check) if !want.admits(inst.result_type()) => return check(inst),
-                _ => _ = inst.expect_result(want, rule)?,
+                _ => expect(1, want)?,
             }
         }
         let first = if self.result.is_some() { 3 } else { 1 };
-        (first..inst.len()).zip(self.operands).try_for_each(|(word, want)| inst.expect(word, want, rule).map(drop))
+        (first..inst.len()).zip(self.operands).try_for_each(|(word, want)| expect(word, want))
     }
 }
 
@@ -414,11 +457,26 @@ impl<'m> Inst<'m> {
     #[inline(always)]
     pub(crate) fn expect(&self, word: usize, want: &Want, rule: &'static Rule) -> Checked<Ty<'m>> {
         let ty = self.expect_type(word, self.type_of(word), want, rule)?;
+        self.expect_origin(word, want, rule).map(|()| ty)
+    }
+
+    #[inline(always)]
+    fn expect_origin(&self, word: usize, want: &Want, rule: &'static Rule) -> Checked {
         match want.origin {
             Origin::Constant if !self.is_constant(word) => self.not_constant(word, rule).stop(),
             Origin::Variable if !self.def(word).is_variable() => self.wrong_origin(word, "a variable", rule).stop(),
-            _ => Ok(ty),
+            Origin::Object => match self.def(word).opcode {
+                op::Variable | op::FunctionParameter | op::AccessChain | op::InBoundsAccessChain => Ok(()),
+                _ => self.wrong_origin(word, "a variable, a parameter or an access chain", rule).stop(),
+            },
+            _ => Ok(()),
         }
+    }
+
+    /// The type that a want is tied to.
+    #[inline(always)]
+    fn tied_type(&self, want: &Want) -> Ty<'m> {
+        if want.tied_to == RESULT { self.result_type() } else { self.type_of(want.tied_to.into()) }
     }
 
     /// The result's type, if it is as wanted.
@@ -430,11 +488,7 @@ impl<'m> Inst<'m> {
     /// Checks a type that belongs to the operand at a word.
     #[inline(always)]
     pub(crate) fn expect_type(&self, word: usize, ty: Ty<'m>, want: &Want, rule: &'static Rule) -> Checked<Ty<'m>> {
-        let other = match want.tied_to {
-            _ if want.ties == 0 && want.inner.is_none() => ty,
-            RESULT => self.result_type(),
-            word => self.type_of(word.into()),
-        };
+        let other = if want.ties == 0 && want.inner.is_none() { ty } else { self.tied_type(want) };
         if want.fits(ty, other) { Ok(ty) } else { self.mismatch(word, ty, want, rule).stop() }
     }
 
@@ -459,8 +513,7 @@ impl<'m> Inst<'m> {
     pub(crate) fn mismatch(&self, word: usize, found: Ty<'m>, want: &Want, rule: &'static Rule) -> Draft<'m> {
         let (operand, name, wanted) = (self.operand_name(word), self.name(), want.describe(self));
         let draft = self.spot(word).report(rule, format_args!("{operand} of {name} is {found}, but must be {wanted}"));
-        let is_overlooked = word >= 3 && super::rules::overlooks_operand(self, found);
-        self.with_origin(draft, word).label(found.to_string()).warning_if(is_overlooked)
+        self.with_origin(draft, word).label(found.to_string())
     }
 
     pub(crate) fn not_constant(&self, word: usize, rule: &'static Rule) -> Draft<'m> {

@@ -128,7 +128,7 @@ impl<'m> Walker<'_, 'm> {
     fn spoil_declaration(&self, inst: &Inst<'m>, plan: &Plan) {
         let def = inst.def(plan.result_word.into());
         let is_declaration = def.has(flag::TYPE) || matches!(inst.opcode, op::Function | op::ExtInstImport);
-        if plan.result_word != 0 && def.at == inst.at {
+        if plan.result_word != 0 && def.at == inst.at && !self.m.findings.ends_with_warning_at(inst.at) {
             def.mark(if is_declaration || inst.opcode == op::Constant { flag::BROKEN } else { flag::SUSPECT });
         }
     }

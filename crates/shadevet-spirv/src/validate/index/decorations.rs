@@ -138,12 +138,15 @@ impl<'m> Decorations<'m> {
 
     #[inline]
     pub(crate) fn get(self, kind: u32) -> Option<&'m Decoration> {
-        if !self.has(kind) {
-            return None;
-        }
+        if self.has(kind) { self.iter().find(|found| found.kind == kind) } else { None }
+    }
+
+    /// The first of each kind that rules look up.
+    #[inline]
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'m Decoration> {
         let all = &self.m.index.decorations.all;
         let linked = |index: u32| (index != 0).then(|| &all[index as usize]);
-        std::iter::successors(linked(self.set.last), |found| linked(found.previous)).find(|found| found.kind == kind)
+        std::iter::successors(linked(self.set.last), move |found| linked(found.previous))
     }
 
     /// The first operand of a decoration.

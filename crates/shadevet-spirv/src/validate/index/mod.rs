@@ -39,6 +39,8 @@ pub(crate) mod flag {
     pub(crate) const RESTRICTED: u16 = 1 << 6;
     /// A function, which only some instructions may name.
     pub(crate) const FUNCTION: u16 = 1 << 14;
+    /// The pointer type of a uniform or storage buffer. Set only if anything is `NonWritable` or `NonReadable`.
+    pub(crate) const BUFFER: u16 = 1 << 15;
     /// The flags that may matter to an instruction that uses the id.
     pub(crate) const NOTICED: u16 = ((1 << 7) - 1) | FUNCTION;
 

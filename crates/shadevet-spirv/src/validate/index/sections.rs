@@ -86,15 +86,11 @@ impl Section {
             | op::DecorationGroup
             | op::GroupDecorate
             | op::GroupMemberDecorate => Self::Annotations,
+            // Decorations name these.
+            op::AliasDomainDeclINTEL | op::AliasScopeDeclINTEL | op::AliasScopeListDeclINTEL => Self::Annotations,
             op::ConstantPipeStorage => Self::Block,
             _ if is_declaration => Self::Globals,
-            op::TypeForwardPointer
-            | op::GraphConstantARM
-            | op::AsmTargetINTEL
-            | op::AsmINTEL
-            | op::AliasDomainDeclINTEL
-            | op::AliasScopeDeclINTEL
-            | op::AliasScopeListDeclINTEL => Self::Globals,
+            op::TypeForwardPointer | op::GraphConstantARM | op::AsmTargetINTEL | op::AsmINTEL => Self::Globals,
             op::GraphEntryPointARM | op::GraphARM | op::GraphInputARM | op::GraphSetOutputARM | op::GraphEndARM => {
                 Self::Graphs
             }
@@ -229,13 +225,6 @@ impl Layout {
             Section::Unknown => {}
             _ if section == Section::Graphs || self.section == Section::Graphs => self.place_in_graphs(m, here),
             Section::Block => self.require_block(m, here),
-            // Decorations name these, so they may stand among the annotations too.
-            Section::Globals
-                if self.section <= Section::Annotations
-                    && (op::AliasDomainDeclINTEL..=op::AliasScopeListDeclINTEL).contains(&here.opcode) =>
-            {
-                self.enter(m, here, Section::Annotations)
-            }
             Section::Structure => self.place_in_function(m, here),
             Section::Either => self.place_either(m, here, inst),
             _ => self.enter(m, here, section),

@@ -212,14 +212,15 @@ fn follow<'m>(inst: &Inst<'m>, result: Ty<'m>, base: Ty<'m>, mut ty: Ty<'m>) -> 
 /// Checks the step that an `OpPtrAccessChain` takes before its indexes.
 fn element(inst: &Inst<'_>, base_word: usize, stepped: Ty<'_>) -> Checked {
     let (m, base, spot) = (inst.m, inst.type_of(base_word), inst.spot(base_word));
+    // `spirv-val` treats this one as a plain access chain.
+    let is_overlooked = inst.opcode == op::InBoundsPtrAccessChain;
     if !inst.type_of(base_word + 1).is(class::INT) {
-        let is_overlooked = matches!(inst.opcode, op::InBoundsPtrAccessChain | op::UntypedInBoundsPtrAccessChainKHR);
         inst.mismatch(base_word + 1, inst.type_of(base_word + 1), &INT, &POINTER_ARITHMETIC).warning_if(is_overlooked);
     }
-    if !m.has(capability::Shader) {
+    if !m.has(capability::Shader) || is_overlooked {
         return Ok(());
     }
-    let is_laid_out = super::layout::is_laid_out(m, base.storage) && inst.opcode != op::InBoundsPtrAccessChain;
+    let is_laid_out = super::layout::is_laid_out(m, base.storage);
     let is_still = inst.constant(base_word + 1).is_none_or(|element| element == 0);
     ensure!(
         is_still || !stepped.is_block(),

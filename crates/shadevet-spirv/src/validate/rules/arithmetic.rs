@@ -70,13 +70,17 @@ const BYTES: Want = VECTOR.bits(8).count(4);
 pub(super) const ROWS: &[Row] = &[
     row(&[op::FNegate, op::FAdd, op::FSub, op::FMul, op::FDiv], &FLOAT_ARITHMETIC)
         .gives(FLOATS.ieee(), &[SAME, SAME])
+        .overlooking(is_as_long)
         .on_matrices(matrices::elementwise),
     row(&[op::FRem, op::FMod, op::FmaKHR], &FLOAT_ARITHMETIC).gives(FLOATS.ieee(), &[SAME, SAME, SAME]),
     row(&[op::SNegate, op::IAdd, op::ISub, op::IMul, op::SDiv], &INTEGER_ARITHMETIC)
         .gives(INTS, &[LIKE_RESULT, LIKE_RESULT])
         .on_matrices(matrices::elementwise),
     row(&[op::SRem, op::SMod], &INTEGER_ARITHMETIC).gives(INTS, &[LIKE_RESULT, LIKE_RESULT]),
-    row(&[op::UDiv], &INTEGER_ARITHMETIC).gives(UINTS, &[SAME, SAME]).on_matrices(matrices::elementwise),
+    row(&[op::UDiv], &INTEGER_ARITHMETIC)
+        .gives(UINTS, &[SAME, SAME])
+        .overlooking(is_as_long)
+        .on_matrices(matrices::elementwise),
     row(&[op::UMod], &INTEGER_ARITHMETIC).gives(UINTS, &[SAME, SAME]),
     row(&[op::IAddCarry, op::ISubBorrow, op::UMulExtended, op::SMulExtended], &INTEGER_ARITHMETIC)
         .gives(PAIR, &[])
@@ -94,11 +98,15 @@ pub(super) const ROWS: &[Row] = &[
     row(&[op::UDot, op::UDotAccSat], &DOT_PRODUCT).gives(UINT, &[INTS, INTS]).then(integer_dot),
     row(&[op::FDot2MixAcc32VALVE], &DOT_PRODUCT)
         .gives(FLOAT32, &[HALVES, HALVES.tied(tie::COMPONENT).to(3), SAME])
+        .overlooking(has_one_wrong_length)
         .then(mixed_dot),
     row(&[op::FDot2MixAcc16VALVE], &DOT_PRODUCT)
         .gives(FLOAT.bits(16), &[HALVES.tied(tie::COMPONENT), HALVES.tied(tie::COMPONENT), SAME])
+        .overlooking(has_one_wrong_length)
         .then(mixed_dot),
-    row(&[op::FDot4MixAcc32VALVE], &DOT_PRODUCT).gives(FLOAT32, &[BYTES, BYTES, SAME]),
+    row(&[op::FDot4MixAcc32VALVE], &DOT_PRODUCT)
+        .gives(FLOAT32, &[BYTES, BYTES, SAME])
+        .overlooking(has_one_wrong_length),
     row(&[op::ShiftRightLogical, op::ShiftRightArithmetic, op::ShiftLeftLogical], &BITS)
         .gives(INTS, &[LIKE_RESULT, INTS.tied(tie::COUNT)]),
     row(&[op::BitwiseOr, op::BitwiseXor, op::BitwiseAnd, op::Not], &BITS).gives(INTS, &[LIKE_RESULT, LIKE_RESULT]),
@@ -124,6 +132,27 @@ pub(super) const ROWS: &[Row] = &[
     .gives(FLOATS, &[SAME])
     .then(derivative),
 ];
+
+/// Of an `OpTypeVectorIdEXT` operand, `spirv-val` compares only the length.
+fn is_as_long(inst: &Inst<'_>, word: usize) -> bool {
+    let (found, result) = (inst.type_of(word), inst.result_type());
+    word >= 3
+        && [found.opcode, result.opcode] == [op::TypeVectorIdEXT; 2]
+        && (found.count == result.count || found.count == 0 || result.count == 0)
+}
+
+/// `spirv-val` objects to the lengths in a mixed dot product only if both are wrong.
+fn has_one_wrong_length(inst: &Inst<'_>, word: usize) -> bool {
+    let (left, right) = (inst.type_of(3), inst.type_of(4));
+    let (width, count) = if inst.opcode == op::FDot4MixAcc32VALVE { (8, 4) } else { (16, 2) };
+    let is_alike = inst.opcode == op::FDot4MixAcc32VALVE
+        || left.scalar() == right.scalar()
+            && (inst.opcode == op::FDot2MixAcc32VALVE || left.scalar() == inst.result_type());
+    matches!(word, 3 | 4)
+        && is_alike
+        && [left, right].iter().all(|&vector| VECTOR.admits(vector) && vector.width == width)
+        && [left, right].iter().any(|vector| vector.count == count || vector.count == 0)
+}
 
 fn extended(inst: &Inst<'_>) -> Checked {
     let (result, wanted) = (inst.result_type(), if inst.opcode == op::SMulExtended { &INTS } else { &UINTS });
@@ -235,9 +264,10 @@ fn mixed_dot(inst: &Inst<'_>) -> Checked {
 }
 
 fn derivative(inst: &Inst<'_>) -> Checked {
-    inst.needs_derivatives();
+    // `spirv-val` asks these for a derivative group only where the extension is declared.
+    inst.needs_derivatives(inst.m.has_extension(extension::SPV_KHR_compute_shader_derivatives));
     let widths: &[u32] = if inst.m.has_extension(extension::SPV_AMD_gpu_shader_half_float) { &[16, 32] } else { &[32] };
-    inst.expect_result(&FLOATS.widths(widths), &DERIVATIVE).map(drop)
+    inst.expect_result(&FLOATS.ieee().widths(widths), &DERIVATIVE).map(drop)
 }
 
 fn base_width(inst: &Inst<'_>) -> Checked {

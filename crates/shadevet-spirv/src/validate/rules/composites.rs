@@ -56,7 +56,8 @@ pub(super) const ROWS: &[Row] = &[
     irregular(&[op::CompositeConstruct, op::CompositeConstructReplicateEXT], construct),
     irregular(&[op::CompositeExtract], extract),
     row(&[op::CompositeInsert], &INDEX).gives(ANY, &[ANY, SAME]).then(insert),
-    row(&[op::CopyObject, op::FreezeKHR], &COPY).gives(ANY, &[SAME]).then(copy),
+    row(&[op::CopyObject], &COPY).gives(ANY, &[SAME]).then(copy),
+    row(&[op::FreezeKHR], &COPY).gives(ANY, &[SAME]).then(copy).unenforced(),
     irregular(&[op::CopyLogical], copy_logical),
     row(&[op::Transpose], &COPY)
         .gives(want(class::MATRIX), &[want(class::MATRIX).tied(tie::COMPONENT)])

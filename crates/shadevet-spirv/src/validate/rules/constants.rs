@@ -134,6 +134,10 @@ fn composite(inst: &Inst<'_>) -> Checked {
     if ty.is(class::TENSOR) {
         return if is_replicated { Ok(()) } else { super::tensors::constant(inst) };
     }
+    if ty.is(class::RUNTIME_ARRAY) {
+        report!(inst.spot(1), CONSTITUENT, "a runtime array has no constants").warning_if(true);
+        return Ok(());
+    }
     Parts::of(inst, &CONSTITUENT)?.check(is_replicated)?;
     inst.computable(1)
 }

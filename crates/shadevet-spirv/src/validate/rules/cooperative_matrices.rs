@@ -257,25 +257,32 @@ fn change_use(inst: &Inst<'_>) -> Checked {
     let is_transposed = is_transpose || m.decorations(inst.result()).has(decoration::CooperativeMatrixTransposeEXT);
     same_shape(inst, 3, is_transposed, true)?;
     let (result, operand) = (inst.result_type(), inst.type_of(3));
-    if !(result.scalar().is(class::INT) && operand.scalar().is(class::INT)) {
-        inst.expect(3, &EITHER.tied(tie::COMPONENT), &MATRIX_OPERATION)?;
+    let is_alike = result.scalar() == operand.scalar()
+        || result.scalar().is(class::INT) && operand.scalar().is(class::INT) && result.width == operand.width;
+    if !is_alike {
+        let draft = inst.mismatch(3, operand, &EITHER.tied(tie::COMPONENT), &MATRIX_OPERATION).warning_if(is_transpose);
+        if !is_transpose {
+            return draft.stop();
+        }
     }
     ensure!(
-        is_transpose || result.inst().word(6) != operand.inst().word(6),
+        result.inst().word(6) != operand.inst().word(6),
         inst.spot(3),
         MATRIX_OPERATION,
         "{} must change the matrix's use",
         inst.name()
     );
-    let (old, new) = (Shape::of(inst.type_of(3)).usage, Shape::of(inst.result_type()).usage);
+    let (old, new) = (Shape::of(operand).usage, Shape::of(result).usage);
     ensure!(
         !is_transpose || new.is_none_or(|new| new == MatrixBKHR),
         inst.spot(1),
         MATRIX_OPERATION,
         "the transpose must have use B"
     );
-    let enters_accumulator =
-        new == Some(MatrixAccumulatorKHR) && old != new && m.has(capability::CooperativeMatrixConversionsEXT);
+    let enters_accumulator = !is_transpose
+        && m.has(capability::CooperativeMatrixConversionsEXT)
+        && old.is_none_or(|old| old <= MatrixBKHR)
+        && new.is_none_or(|new| new == MatrixAccumulatorKHR);
     if enters_accumulator && !is_transposed { Ok(()) } else { leaves_accumulator(inst) }
 }
 

@@ -108,11 +108,3 @@ fn multiply(inst: &Inst<'_>, rows: usize) -> Checked {
     }
     Ok(())
 }
-
-/// `spirv-val` compares only the lengths of the `OpTypeVectorIdEXT` operands of some arithmetic.
-pub(crate) fn overlooks_operand(inst: &Inst<'_>, found: Ty<'_>) -> bool {
-    let result = inst.result_type();
-    matches!(inst.opcode, op::FNegate | op::FAdd | op::FSub | op::FMul | op::FDiv | op::UDiv)
-        && [found.opcode, result.opcode] == [op::TypeVectorIdEXT; 2]
-        && (found.count == result.count || found.count == 0 || result.count == 0)
-}

@@ -59,7 +59,7 @@ const EXCLUSIVE: &[(u32, u32, bool)] = &[
     (Block, BufferBlock, true),
     (RowMajor, ColMajor, true),
     (Offset, OffsetIdEXT, true),
-    (ArrayStride, ArrayStrideIdEXT, true),
+    (ArrayStride, ArrayStrideIdEXT, false),
     (Restrict, Aliased, true),
     (RestrictPointer, AliasedPointer, true),
     (FPFastMathMode, NoContraction, true),
@@ -137,7 +137,7 @@ impl<'m> Applied<'m> {
             Location | Component if m.is_vulkan() && member == WHOLE && def.is_variable() && others.has(BuiltIn) => {
                 self.refuse(&CONFLICT, format_args!("but is a built-in")).vuid(4915).stop()
             }
-            Location => refuse(member != WHOLE || def.is_variable(), "variables and struct members"),
+            Location => refuse(member != WHOLE || def.opcode == op::Variable, "variables and struct members"),
             Component => self.check_component(),
             Block | BufferBlock => refuse(def.opcode == op::TypeStruct, "struct types"),
             NonWritable | NonReadable if member == WHOLE => self.check_access(),
@@ -178,7 +178,7 @@ impl<'m> Applied<'m> {
         if !m.is_vulkan() {
             return Ok(());
         }
-        let ty = self.data().without_arrays();
+        let ty = if self.data().is(class::RUNTIME_ARRAY) { self.data() } else { self.data().without_arrays() };
         let end = u64::from(value) + u64::from(ty.count) * if ty.width == 64 { 2 } else { 1 };
         let (vuid, fault) = match () {
             () if !ty.is(class::NUMBERS) => (10583, "is not a scalar or a vector of numbers"),
@@ -200,11 +200,10 @@ impl<'m> Applied<'m> {
             _ if target.opcode == op::BufferPointerEXT => !writes || pointer.storage != storage::Uniform,
             _ if !pointer.is(class::POINTER) || !is_variable && target.opcode != op::FunctionParameter => false,
             storage::Function | storage::Private if is_variable && writes && m.minor >= 4 => true,
-            _ if data.is(class::IMAGE) => super::images::Image::of(data).sampled == 2,
+            storage::TileAttachmentQCOM => is_variable,
+            storage::UniformConstant if data.is(class::IMAGE) => super::images::Image::of(data).sampled == 2,
             storage::UniformConstant => data.is(class::TENSOR),
-            storage::Uniform => data.is_block() || pointer.is(class::UNTYPED_POINTER),
-            storage::StorageBuffer => data.decorations().has(Block) || pointer.is(class::UNTYPED_POINTER),
-            _ => false,
+            _ => target.def(1).has(flag::BUFFER),
         };
         let own = if writes && m.minor >= 4 { ", and Function and Private variables" } else { "" };
         if suits {
@@ -293,6 +292,9 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
             .iter()
             .for_each(|decoration| Applied { m, decoration }.check_against_fast_math_default(&users));
     }
+    if m.index.decorations.uses(NonWritable) || m.index.decorations.uses(NonReadable) {
+        Variable::globals(m).filter(is_buffer).for_each(|buffer| buffer.inst.def(1).mark(flag::BUFFER));
+    }
     // The commonest decorations have no rule of their own, so there is nothing to do unless they clash.
     let is_idle = |found: &Decoration| {
         let is_plain = matches!(
@@ -324,6 +326,15 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
         if !m.options.before_hlsl_legalization {
             check_binding(&variable);
         }
+    }
+}
+
+fn is_buffer(variable: &Variable<'_>) -> bool {
+    let block = variable.data.without_array();
+    match variable.storage {
+        storage::Uniform => block.is_block(),
+        storage::StorageBuffer => block.decorations().has(Block),
+        _ => false,
     }
 }
 

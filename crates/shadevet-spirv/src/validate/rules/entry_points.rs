@@ -131,7 +131,7 @@ impl Inst<'_> {
             let fault = || {
                 format!("{} is used in a {} entry point, but works only in {}", what(), names(wrong), names(allowed))
             };
-            self.report_stage(word, wrong, vuid, fault);
+            self.report_stage(word, wrong, vuid, false, fault);
         }
     }
 
@@ -139,25 +139,30 @@ impl Inst<'_> {
     #[inline]
     pub(crate) fn not_under(&self, refused: Stages, vuid: u32, fault: &str) {
         if self.m.function().stages & refused != 0 {
-            self.report_stage(0, refused, vuid, || format!("{} {fault}", self.name()));
+            self.report_stage(0, refused, vuid, false, || format!("{} {fault}", self.name()));
         }
     }
 
     /// For an instruction that takes derivatives.
     #[inline]
-    pub(crate) fn needs_derivatives(&self) {
+    pub(crate) fn needs_derivatives(&self, is_group_enforced: bool) {
         self.only_in(FRAGMENT | COMPUTE | TASK_EXT | MESH_EXT);
         let fault = "takes derivatives, so a compute, task or mesh entry point needs the DerivativeGroupQuadsKHR or \
                      DerivativeGroupLinearKHR execution mode";
-        self.not_under(NO_DERIVATIVE_GROUP, 0, fault);
+        if self.m.function().stages & NO_DERIVATIVE_GROUP != 0 {
+            self.report_stage(0, NO_DERIVATIVE_GROUP, 0, !is_group_enforced, || format!("{} {fault}", self.name()));
+        }
     }
 
     #[cold]
-    fn report_stage(&self, word: usize, wrong: Stages, vuid: u32, fault: impl FnOnce() -> String) {
+    fn report_stage(&self, word: usize, wrong: Stages, vuid: u32, is_overlooked: bool, fault: impl FnOnce() -> String) {
         // One wrong execution model should not be told for every instruction that it does not suit.
         let m = self.m;
-        if m.findings.is_new(&STAGE, (m.function().stages & wrong) ^ u64::from(vuid) << 40) {
-            m.show_entry_point(report!(self.spot(word), STAGE[vuid], "{}", fault()), m.current_function.get(), wrong);
+        if m.findings
+            .is_new(&STAGE, (m.function().stages & wrong) ^ u64::from(vuid) << 40 ^ u64::from(is_overlooked) << 63)
+        {
+            m.show_entry_point(report!(self.spot(word), STAGE[vuid], "{}", fault()), m.current_function.get(), wrong)
+                .warning_if(is_overlooked);
         }
     }
 }

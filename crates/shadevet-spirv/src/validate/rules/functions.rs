@@ -4,13 +4,14 @@ use crate::grammar::{capability, decoration, linkage_type, op, storage_class as 
 use crate::validate::findings::{Checked, counted};
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::module::Module;
-use crate::validate::signature::{Row, irregular, want};
+use crate::validate::signature::{Row, irregular};
 use crate::validate::types::{Ty, class};
 
 shadevet_core::rules! {
     Error FUNCTION_TYPE = "spirv/function-type" {
         "A function's result and parameters are those of its function type."
         spec: "SPIR-V, Function Instructions",
+        codes: ["VUID-StandaloneSpirv-None-04633"],
         wrong: "%t = OpTypeFunction %void %float\n%f = OpFunction %void None %t\n%p = OpFunctionParameter %uint\n%l = OpLabel\nOpReturn\nOpFunctionEnd",
         right: "%t = OpTypeFunction %void %float\n%f = OpFunction %void None %t\n%p = OpFunctionParameter %float\n%l = OpLabel\nOpReturn\nOpFunctionEnd",
     }
@@ -57,7 +58,12 @@ fn function(inst: &Inst<'_>) -> Checked {
         };
         report!(inst.spot(2), LINKAGE, "{} {fault}", inst.id(2));
     }
-    let ty = inst.expect_type_operand(4, &want(class::FUNCTION), &FUNCTION_TYPE)?;
+    let ty = inst.ty(4);
+    if !ty.is(class::FUNCTION) {
+        let draft = inst.wrong_origin(4, "a function type", &FUNCTION_TYPE);
+        let entry = m.entry_points_of(inst.result()).next().map(|entry| m.inst(entry.at).spot(0));
+        return entry.map_or(draft, |entry| draft.vuid(4633).related(entry, "this makes it an entry point")).stop();
+    }
     inst.expect_exactly(1, ty.element(), "the function type's return type", &FUNCTION_TYPE)?;
     let mut found = 0;
     let before_blocks =
@@ -151,12 +157,19 @@ fn call(inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
-fn pointees_match(a: Ty<'_>, b: Ty<'_>) -> bool {
-    let stride = |pointer: Ty<'_>| pointer.decorations().value(decoration::ArrayStride);
+fn pointees_match<'m>(a: Ty<'m>, b: Ty<'m>) -> bool {
     a.is(class::TYPED_POINTER)
         && b.is(class::TYPED_POINTER)
-        && stride(b).is_none_or(|wanted| stride(a) == Some(wanted))
-        && (a.pointee() == b.pointee() || super::composites::match_logically(a.pointee(), b.pointee()))
+        && has_decorations_of(a, b)
+        && super::composites::match_parts(a.pointee(), b.pointee(), has_decorations_of)
+}
+
+/// Whether a type and its members have every decoration that another's have.
+fn has_decorations_of<'m>(ty: Ty<'m>, other: Ty<'m>) -> bool {
+    let members =
+        (0..other.members().len() as u32).map(|index| (ty.member_decorations(index), other.member_decorations(index)));
+    let mut pairs = members.chain([(ty.decorations(), other.decorations())]);
+    pairs.all(|(own, wanted)| wanted.iter().all(|decoration| own.value(decoration.kind) == Some(decoration.value)))
 }
 
 fn pointer_argument(inst: &Inst<'_>, word: usize, class: u32) {
@@ -164,7 +177,7 @@ fn pointer_argument(inst: &Inst<'_>, word: usize, class: u32) {
     let (m, def, id) = (inst.m, inst.def(word), inst.id(word));
     let may_be_passed = match class {
         PhysicalStorageBuffer => return,
-        UniformConstant | Function | Private | Workgroup | AtomicCounter | TileImageEXT | TileAttachmentQCOM => true,
+        UniformConstant | Function | Private | Workgroup | AtomicCounter | TileImageEXT | ShaderRecordBufferKHR => true,
         StorageBuffer => m.has(capability::VariablePointersStorageBuffer),
         _ => false,
     };

@@ -66,7 +66,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[op::GroupNonUniformAll, op::GroupNonUniformAny], &GROUP).gives(BOOL, &[ANY, BOOL]).scoped(),
     row(&[op::GroupNonUniformAllEqual], &GROUP).gives(BOOL, &[ANY, VALUES]).scoped(),
     row(MOVES, &GROUP).gives(VALUES.ieee(), &[ANY, SAME, UINT]).scoped().then(fixed_source),
-    row(&[op::GroupNonUniformBroadcastFirst], &GROUP).gives(VALUES, &[ANY, SAME]).scoped(),
+    row(&[op::GroupNonUniformBroadcastFirst], &GROUP).gives(VALUES.ieee(), &[ANY, SAME]).scoped(),
     row(&[op::GroupNonUniformBallot], &GROUP).gives(BALLOT, &[ANY, BOOL]).scoped(),
     row(&[op::GroupNonUniformInverseBallot, op::GroupNonUniformBallotBitExtract], &GROUP)
         .gives(BOOL, &[ANY, BALLOT, UINT])
@@ -86,7 +86,7 @@ pub(super) const ROWS: &[Row] = &[
         .scoped()
         .then(reduction),
     row(&[op::GroupNonUniformRotateKHR], &GROUP)
-        .gives(VALUES, &[ANY, SAME, UINT])
+        .gives(VALUES.ieee(), &[ANY, SAME, UINT])
         .scoped()
         .then(|inst| cluster_size(inst, 6)),
     row(&[op::GroupAll, op::GroupAny], &GROUP).gives(BOOL, &[ANY, BOOL]),

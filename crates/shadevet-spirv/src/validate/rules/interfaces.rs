@@ -3,7 +3,9 @@
 use super::variables::Variable;
 use super::{Scratch, built_ins, decorations, locations};
 use crate::finding::Id;
-use crate::grammar::decoration::{Aliased, Block, BuiltIn, Centroid, Flat, NoPerspective, PerPrimitiveEXT, Sample};
+use crate::grammar::decoration::{
+    Aliased, Block, BuiltIn, Centroid, Component, Flat, Location, NoPerspective, Offset, PerPrimitiveEXT, Sample,
+};
 use crate::grammar::storage_class::*;
 use crate::grammar::{Kind, capability, execution_mode, op};
 use crate::validate::index::{EntryPoint, flag};
@@ -42,16 +44,19 @@ shadevet_core::rules! {
     Error INTERFACE_VARIABLE = "spirv/interface-variable" {
         "Inputs and outputs have types and interpolation decorations that suit their stage: a fragment shader's \
          integer inputs are Flat, a mesh shader's outputs are arrays, and none holds a buffer pointer or an encoded \
-         float."
+         float. A struct's members have offsets only for transform feedback."
         spec: "Vulkan, Standalone SPIR-V Validation; SPV_EXT_mesh_shader",
         codes: [
+            "VUID-StandaloneSpirv-Offset-04716",
             "VUID-StandaloneSpirv-Flat-04744",
+            "VUID-StandaloneSpirv-Location-04915",
             "VUID-StandaloneSpirv-Location-04919",
             "VUID-StandaloneSpirv-Flat-06201",
             "VUID-StandaloneSpirv-Flat-06202",
             "VUID-StandaloneSpirv-Input-09557",
             "VUID-StandaloneSpirv-OpTypeFloat-10370",
             "VUID-StandaloneSpirv-OpTypeFloat-10823",
+            "VUID-StandaloneSpirv-Offset-12509",
             "VUID-PrimitiveId-PrimitiveId-04336",
         ],
         wrong: "OpEntryPoint Fragment %main \"main\" %input_int\nOpExecutionMode %main OriginUpperLeft",
@@ -101,17 +106,17 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage, scratch: &mut Scra
     scratch.captures.reset();
     for batch in m.entry_points().chunks(u64::BITS as usize) {
         let interfaces = || batch.iter().map(|entry| Interface::of(m, entry));
+        let users = usage.by_entry_point(m, batch);
         for (bit, interface) in interfaces().enumerate().filter(|(_, interface)| interface.first < interface.inst.len())
         {
             check_list(&interface, 1 << bit, &mut scratch.listed);
             check_set(&interface);
             if m.is_vulkan() {
                 locations::check(&interface, &mut scratch.locations);
-                built_ins::check_interface(&interface);
+                built_ins::check_interface(&interface, &users);
                 super::transform_feedback::check(&interface, &mut scratch.captures);
             }
         }
-        let users = usage.by_entry_point(m, batch);
         check_uses(m, batch, &users, &scratch.listed);
         check_mesh_outputs(m, batch, &users);
         for interface in interfaces() {
@@ -136,7 +141,8 @@ fn check_list(interface: &Interface<'_>, bit: u64, listed: &mut [u64]) {
                 storage_name(class)
             ),
             _ => {
-                if !inst.def(word).has(flag::BROKEN) && matches!(origin.word(3), Input | Output) {
+                let is_per_primitive = m.decorations(id.0).has(PerPrimitiveEXT);
+                if !inst.def(word).has(flag::BROKEN) && (matches!(origin.word(3), Input | Output) || is_per_primitive) {
                     check_variable(interface, &Variable::of(origin));
                 }
                 continue;
@@ -151,11 +157,12 @@ fn check_variable(interface: &Interface<'_>, variable: &Variable<'_>) {
     let &Variable { id, storage, data, .. } = variable;
     let refuse = |vuid: u32, fault: std::fmt::Arguments<'_>| {
         if m.findings.is_new(&INTERFACE_VARIABLE, u64::from(vuid) << 32 | u64::from(id.0)) {
-            // `spirv-val` overlooks vectors of doubles.
-            report!(variable.spot(), INTERFACE_VARIABLE[vuid], "{id} {fault}")
-                .related(interface.inst.spot(0), "in this entry point's interface")
-                .warning_if(vuid == 4744 && data.is(class::FLOAT_VECTOR));
+            return Some(
+                report!(variable.spot(), INTERFACE_VARIABLE[vuid], "{id} {fault}")
+                    .related(interface.inst.spot(0), "in this entry point's interface"),
+            );
         }
+        None
     };
     if m.has(capability::MeshShadingEXT) {
         let wanted = if stage == MESH_EXT { Output } else { Input };
@@ -166,7 +173,41 @@ fn check_variable(interface: &Interface<'_>, variable: &Variable<'_>) {
             );
         }
         if stage == MESH_EXT && storage == Output && !data.is(class::ARRAY) {
-            refuse(0, format_args!("is an output of a mesh shader, so it must be an array"));
+            refuse(0, format_args!("is an output of a mesh shader, so it must be an array"))
+                .map(|draft| draft.warning_if(decorations.has(BuiltIn)));
+        }
+    }
+    if !matches!(storage, Input | Output) {
+        return;
+    }
+    if data.is(class::STRUCT) && data.holds(holds::BUILT_IN | holds::LAYOUT) {
+        let members = || (0..data.count).map(|index| data.member_decorations(index));
+        if members().any(|member| member.has(BuiltIn)) {
+            if !data.decorations().has(Block) {
+                refuse(4919, format_args!("holds a struct of built-ins, which must be decorated Block"));
+            } else if let Some(kind) = decorations.any(&[Location, Component]).filter(|_| m.is_vulkan()) {
+                refuse(
+                    4915,
+                    format_args!("holds built-ins, so it may not be decorated {}", Kind::Decoration.name_of(kind)),
+                );
+            }
+        }
+        if let Some(placed) = members().chain([data.decorations()]).find(|member| member.has(Offset)) {
+            let draft = match storage {
+                // A task shader's outputs reach a mesh shader by offset.
+                _ if m.has(capability::MeshShadingNV) => None,
+                Input => refuse(12509, format_args!("is an input, so its members may not have an Offset")),
+                _ if m.has(capability::TransformFeedback) => None,
+                _ => refuse(
+                    4716,
+                    format_args!("has a member with an Offset, which an output needs transform feedback for"),
+                ),
+            };
+            draft.map(|draft| {
+                draft
+                    .related(placed.spot(Offset), "given here")
+                    .help("give the variable a copy of the struct without offsets")
+            });
         }
     }
     if !m.is_vulkan() {
@@ -177,20 +218,19 @@ fn check_variable(interface: &Interface<'_>, variable: &Variable<'_>) {
     {
         match (stage, storage) {
             (VERTEX, Input) => {
-                refuse(6202, format_args!("is a vertex shader's input, so it may not be decorated {kind}"))
+                refuse(6202, format_args!("is a vertex shader's input, so it may not be decorated {kind}"));
             }
             (FRAGMENT, Output) => {
-                refuse(6201, format_args!("is a fragment shader's output, so it may not be decorated {kind}"))
+                refuse(6201, format_args!("is a fragment shader's output, so it may not be decorated {kind}"));
             }
             _ => {}
         }
     }
-    if data.member_decorations(0).has(BuiltIn) && !data.decorations().has(Block) {
-        refuse(4919, format_args!("holds a struct of built-ins, which must be decorated Block"));
-    }
     let cannot_interpolate = data.is(class::INTS) || data.is(class::FLOATS) && data.width == 64;
     if (stage, storage) == (FRAGMENT, Input) && cannot_interpolate && !decorations.has(Flat) {
-        refuse(4744, format_args!("is a fragment shader's input of {data}, so it must be decorated Flat"));
+        // `spirv-val` overlooks vectors of doubles.
+        refuse(4744, format_args!("is a fragment shader's input of {data}, so it must be decorated Flat"))
+            .map(|draft| draft.warning_if(data.is(class::FLOAT_VECTOR)));
     }
     for (held, vuid, what) in [
         (holds::ADDRESS, 9557, "a PhysicalStorageBuffer pointer"),

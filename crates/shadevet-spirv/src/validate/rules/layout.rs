@@ -382,7 +382,13 @@ impl<'m> Checker<'_, 'm> {
         ) else {
             return;
         };
-        draft.vuid(descriptor_vuid(array.element())).related(array.decorations().spot(ArrayStride), "the stride");
+        // `spirv-val` counts bytes in 32 bits, and takes the largest count for "not known".
+        let is_overlooked = stride == u32::MAX
+            || stride.is_multiple_of(element.alignment) && stride > (element.size as u32).saturating_sub(1);
+        draft
+            .vuid(descriptor_vuid(array.element()))
+            .related(array.decorations().spot(ArrayStride), "the stride")
+            .warning_if(is_overlooked);
     }
 
     fn matrices(&self, ty: Ty<'m>, member: u32) -> Matrices {
@@ -433,8 +439,10 @@ impl<'m> Checker<'_, 'm> {
                     () if is_followed => ("before other members, but a runtime array must lie last".to_owned(), 4680),
                     () => (format!("inside the previous member, which with its padding ends at {free}"), 0),
                 };
+                let is_overlooked =
+                    offset == u32::MAX || offset % alignment == 0 && !is_followed && offset >= free as u32;
                 self.report_member(ty, index, format_args!("is at offset {offset}, {fault}"))
-                    .map(|draft| draft.vuid(vuid).warning_if(offset == u32::MAX));
+                    .map(|draft| draft.vuid(vuid).warning_if(is_overlooked));
             }
             let end = u64::from(offset).saturating_add(measure.size);
             let is_padded = self.rules != Rules::Scalar && member.is(class::ARRAYS | class::STRUCT | class::MATRIX);
@@ -466,16 +474,16 @@ impl<'m> Checker<'_, 'm> {
         }
         let matrix = member.without_arrays();
         let alignment = self.measure(matrix, matrices).alignment;
-        if self.checks_numbers() && matrices.stride % alignment != 0 {
-            self.report_member(
-                ty,
-                index,
-                format_args!(
-                    "has the matrix stride {}, which must be a multiple of its alignment, {alignment}",
-                    matrices.stride
-                ),
-            )
-            .map(|draft| draft.related(matrix.spot(), "the matrix"));
+        let (line, along) =
+            if matrices.is_row_major { ("row", matrix.count) } else { ("column", matrix.element().count) };
+        let (stride, line_size) = (matrices.stride, along.saturating_mul(matrix.width / 8));
+        if self.checks_numbers() && (stride % alignment != 0 || stride < line_size) {
+            let wanted = match stride % alignment {
+                0 => format!("at least the size of a {line}, {line_size}"),
+                _ => format!("a multiple of its alignment, {alignment}"),
+            };
+            self.report_member(ty, index, format_args!("has the matrix stride {stride}, which must be {wanted}"))
+                .map(|draft| draft.related(matrix.spot(), "the matrix"));
         }
         for array in Self::arrays(member) {
             if let Some(stride) = self.stride(array).flatten() {

@@ -109,7 +109,7 @@ fn load(inst: &Inst<'_>) -> Checked {
             descriptor_source(inst, result, pointer);
         }
     }
-    if pointer.storage == storage::Output && m.is_vulkan() {
+    if pointer.storage == storage::Output {
         inst.not_under(MESH_EXT, 7107, "reads an output, which a MeshEXT entry point may not");
     }
     operands(inst, mask_word, Use::Read, pointer, result).map(drop)
@@ -259,9 +259,9 @@ fn copied_size(inst: &Inst<'_>, classes: [u32; 2]) -> Checked {
     if m.has(capability::Shader) {
         let stores = |class, width| storage_capability(class, width).is_some_and(|needed| m.has(needed));
         let unit = |class| {
-            if stores(class, 8) {
+            if m.has(capability::Int8) || stores(class, 8) {
                 1
-            } else if stores(class, 16) {
+            } else if m.has(capability::Int16) || stores(class, 16) {
                 2
             } else {
                 4

@@ -46,7 +46,6 @@ use std::collections::HashSet;
 use shadevet_core::Rule;
 
 pub(super) use self::constants::{report_unspecializable, specialized_opcode};
-pub(super) use self::cooperative_vectors::overlooks_operand;
 pub(super) use self::entry_points::{check_storage_stage, has_stage_limit};
 pub(super) use self::first_error::classify;
 pub(super) use self::pointers::{

@@ -212,13 +212,10 @@ fn execution_mode(inst: &Inst<'_>) -> Checked {
     let parameters = Kind::ExecutionMode.enumerant(mode).map_or(&[][..], |found| found.parameters);
     let takes_ids = parameters.iter().any(|parameter| parameter.kind.spec().category == Category::Id);
     let right = if takes_ids { "OpExecutionModeId" } else { "OpExecutionMode" };
-    ensure!(
-        takes_ids == (inst.opcode == op::ExecutionModeId),
-        inst.spot(0),
-        MODE_OPERAND,
-        "{} must be given with {right}",
-        name()
-    );
+    if takes_ids != (inst.opcode == op::ExecutionModeId) {
+        let draft = report!(inst.spot(0), MODE_OPERAND, "{} must be given with {right}", name());
+        return draft.warning_if(mode == MaximumRegistersIdINTEL).stop();
+    }
     if let Some(&(allowed, _)) = MODE_STAGES.iter().find(|row| row.1.contains(&mode) && stages & !row.0 != 0) {
         let is_told = !m.findings.is_new(&MODE_TARGET, function);
         ensure!(
@@ -242,7 +239,9 @@ fn execution_mode(inst: &Inst<'_>) -> Checked {
         }
         TileShadingRateQCOM => {
             let is_valid = |word| inst.word(word) & inst.word(word).wrapping_sub(1) == 0;
-            check!(is_valid(3) && is_valid(4), inst.spot(3), MODE_OPERAND, "the x and y rates must be powers of 2");
+            if !is_valid(3) || !is_valid(4) {
+                report!(inst.spot(3), MODE_OPERAND, "the x and y rates must be powers of 2").warning_if(!m.is_vulkan());
+            }
         }
         LocalSize if decides_size(inst, LocalSizeId) => {
             check_size(inst, function, [3, 4, 5].map(|word| inst.word(word).into()))
@@ -257,7 +256,7 @@ fn execution_mode(inst: &Inst<'_>) -> Checked {
 fn id_operands(inst: &Inst<'_>) -> Checked {
     let (m, mode) = (inst.m, inst.word(2));
     if let Some(word) = (3..inst.len()).find(|&word| !inst.is_constant(word)) {
-        return inst.not_constant(word, &MODE_OPERAND).stop();
+        return inst.not_constant(word, &MODE_OPERAND).warning_if(mode == MaximumRegistersIdINTEL).stop();
     }
     if mode == OpacityMicromapIdKHR {
         inst.expect(3, &crate::validate::signature::BOOL, &MODE_OPERAND)?;
@@ -290,13 +289,11 @@ fn fast_math_default(inst: &Inst<'_>) -> Checked {
         return report!(inst.spot(4), MODE_OPERAND, "the flags {} must be a 32-bit integer OpConstant", inst.id(4))
             .stop();
     };
-    check!(
-        flags & !KNOWN == 0,
-        inst.spot(4),
-        MODE_OPERAND,
-        "{:#x} is not a set of FPFastMathMode bits",
-        flags & !KNOWN
-    );
+    if flags & !KNOWN != 0 {
+        // `spirv-val` overlooks the gap between the known bits.
+        report!(inst.spot(4), MODE_OPERAND, "{:#x} is not a set of FPFastMathMode bits", flags & !KNOWN)
+            .warning_if(flags < AllowTransform << 1);
+    }
     check!(flags & Fast == 0, inst.spot(4), MODE_OPERAND, "FPFastMathDefault may not include Fast");
     check!(
         super::annotations::transform_is_allowed(flags),
@@ -377,7 +374,7 @@ pub(super) fn check_module(m: &Module<'_>, firsts: &mut Vec<(u32, u32)>) {
     let with = |mode| m.index.calls.modes.iter().find(|row| row.1 == mode).map_or(0, |row| row.0);
     let (quads, linear) = (with(DerivativeGroupQuadsKHR), with(DerivativeGroupLinearKHR));
     for size in m.index.decorations.all().iter().filter(is_size).map(|found| m.definition(found.target)) {
-        let is_fixed = size.opcode == op::ConstantComposite && size.len() == 6 && !size.def(2).has(flag::BROKEN);
+        let is_fixed = size.opcode == op::ConstantComposite && size.len() >= 6 && !size.def(2).has(flag::BROKEN);
         if let (true, [Some(x), Some(y), Some(z)]) = (is_fixed, [3, 4, 5].map(|word| size.constant(word))) {
             check_size(&size, quads, [x, y, z]);
             if linear != quads {

@@ -44,6 +44,7 @@ pub(crate) const fn takes_logical_pointers(instruction: &Instruction) -> bool {
                 | op::GraphEntryPointARM
                 | op::TraceRayKHR
                 | op::TraceRayMotionNV
+                | op::TraceMotionNV
                 | op::ExecuteCallableKHR
                 | op::EmitMeshTasksEXT
                 | op::PredicatedLoadINTEL

@@ -39,13 +39,17 @@ const SEGMENT: Want = want(class::ARRAY).count(2).of(&V3);
 const RADII: Want = want(class::ARRAY).count(2).of(&F);
 const SCENE: Want = want(class::ACCELERATION_STRUCTURE);
 const PAYLOAD: Want = POINTER.stored_in(&[RayPayloadKHR, IncomingRayPayloadKHR]).variable();
-const QUERY: Want = want(class::TYPED_POINTER).of(&want(class::RAY_QUERY));
+const QUERY: Want = want(class::TYPED_POINTER).of(&want(class::RAY_QUERY)).object();
 /// A query, and which of its intersections is meant.
 const INTERSECTED: &[Want] = &[QUERY, I.constant()];
-const NV: Want = want(class::TYPED_POINTER).of(&want(class::NV_HIT_OBJECT));
+const NV: Want = want(class::TYPED_POINTER).of(&want(class::NV_HIT_OBJECT)).object();
 const NV_ATTRIBUTES: Want = POINTER.stored_in(&[HitObjectAttributeNV]).variable();
-const EXT: Want = want(class::TYPED_POINTER).of(&want(class::EXT_HIT_OBJECT));
+const EXT: Want = want(class::TYPED_POINTER).of(&want(class::EXT_HIT_OBJECT)).object();
 const EXT_ATTRIBUTES: Want = POINTER.stored_in(&[HitObjectAttributeEXT]).variable();
+
+fn is_pair_of_floats(inst: &Inst<'_>, word: usize) -> bool {
+    word == 1 && want(class::ARRAY).count(2).of(&FLOAT).admits(inst.result_type())
+}
 
 const fn query(opcodes: &'static [u16], result: Want) -> Row {
     row(opcodes, &RAY).gives(result, INTERSECTED)
@@ -125,7 +129,7 @@ pub(super) const ROWS: &[Row] = &[
     query(&[op::RayQueryGetIntersectionObjectToWorldKHR, op::RayQueryGetIntersectionWorldToObjectKHR], TRANSFORM),
     query(&[op::RayQueryGetIntersectionTriangleVertexPositionsKHR], TRIANGLE),
     query(&[op::RayQueryGetIntersectionLSSPositionsNV], SEGMENT),
-    query(&[op::RayQueryGetIntersectionLSSRadiiNV], RADII),
+    query(&[op::RayQueryGetIntersectionLSSRadiiNV], RADII).overlooking(is_pair_of_floats),
     nv(
         &[
             op::HitObjectIsEmptyNV,
@@ -173,9 +177,11 @@ pub(super) const ROWS: &[Row] = &[
     nv(&[op::HitObjectGetLSSRadiiNV], RADII),
     traces(&[op::HitObjectRecordEmptyNV, op::HitObjectExecuteShaderNV], &[NV, PAYLOAD]),
     traces(&[op::HitObjectGetAttributesNV], &[NV, NV_ATTRIBUTES]),
-    traces(&[op::HitObjectRecordMissNV, op::HitObjectRecordMissMotionNV], &[NV, U, V3, F, V3, F, F]),
+    traces(&[op::HitObjectRecordMissNV], &[NV, U, V3, F, V3, F]),
+    traces(&[op::HitObjectRecordMissMotionNV], &[NV, U, V3, F, V3, F, F]).unenforced(),
     traces(&[op::HitObjectRecordHitNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
-    traces(&[op::HitObjectRecordHitMotionNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordHitMotionNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, F, NV_ATTRIBUTES])
+        .unenforced(),
     traces(&[op::HitObjectRecordHitWithIndexNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
     traces(&[op::HitObjectRecordHitWithIndexMotionNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, F, NV_ATTRIBUTES]),
     traces(&[op::HitObjectTraceRayNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),

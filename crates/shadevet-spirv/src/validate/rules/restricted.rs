@@ -60,6 +60,8 @@ pub(crate) const fn takes_functions(opcode: u16) -> bool {
             | op::Name
             | op::Decorate
             | op::DecorateId
+            | op::DecorateString
+            | op::MemberDecorate
             | op::GroupDecorate
             | op::EntryPoint
             | op::ConditionalEntryPointINTEL

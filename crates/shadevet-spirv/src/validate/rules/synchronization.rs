@@ -82,7 +82,7 @@ fn constant_operand(inst: &Inst<'_>, word: usize, rule: &'static shadevet_core::
     inst.expect(word, &INT32, rule)?;
     let value = inst.constant(word).map(|value| value as u32);
     if value.is_none() && m.has(capability::Shader) {
-        let may_be_specialized = m.has_any(&[capability::CooperativeMatrixNV, capability::CooperativeMatrixKHR]);
+        let may_be_specialized = m.has(capability::CooperativeMatrixNV);
         if !(may_be_specialized && inst.is_constant(word)) {
             let fault = format_args!(
                 "{} of {} comes from {}, but must be an OpConstant",

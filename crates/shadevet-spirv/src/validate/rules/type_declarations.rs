@@ -362,13 +362,13 @@ fn special_member(inst: &Inst<'_>, word: usize, member: Ty<'_>) {
     }
 }
 
-fn storage_class(inst: &Inst<'_>) {
+pub(super) fn is_foreign_to_vulkan(class: u32) -> bool {
     use storage::*;
-    let is_foreign = matches!(
-        inst.word(2),
-        CrossWorkgroup | Generic | AtomicCounter | CodeSectionINTEL | DeviceOnlyALTERA | HostOnlyALTERA
-    );
-    if is_foreign && inst.m.is_vulkan() && inst.m.findings.is_new(&POINTER, inst.word(2)) {
+    matches!(class, CrossWorkgroup | Generic | AtomicCounter | CodeSectionINTEL | DeviceOnlyALTERA | HostOnlyALTERA)
+}
+
+fn storage_class(inst: &Inst<'_>) {
+    if is_foreign_to_vulkan(inst.word(2)) && inst.m.is_vulkan() && inst.m.findings.is_new(&POINTER, inst.word(2)) {
         report!(inst.spot(2), POINTER[4643], "Vulkan does not have the {} storage class", storage_name(inst.word(2)));
     }
 }
@@ -411,6 +411,13 @@ fn forward_pointer(inst: &Inst<'_>) -> Checked {
         "{} comes from {}, not OpTypePointer",
         inst.id(1),
         inst.definition(1).name()
+    );
+    ensure!(
+        pointer.at > inst.at,
+        inst.spot(1),
+        POINTER,
+        "{} is already defined, so it cannot be declared forward",
+        inst.id(1)
     );
     ensure!(
         pointer.storage == declared,

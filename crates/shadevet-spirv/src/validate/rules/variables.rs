@@ -16,7 +16,7 @@ shadevet_core::rules! {
         "A variable's type is a pointer in the variable's own storage class. That is Function inside a function, and \
          anything but Function, Generic or PhysicalStorageBuffer outside."
         spec: "SPIR-V, OpVariable",
-        codes: ["VUID-StandaloneSpirv-OpUntypedVariableKHR-11167", "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"],
+        codes: ["VUID-StandaloneSpirv-None-04643", "VUID-StandaloneSpirv-OpUntypedVariableKHR-11167", "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"],
         wrong: "%v = OpVariable %_ptr_Private_float Workgroup",
         right: "%v = OpVariable %_ptr_Private_float Private",
     }
@@ -157,6 +157,7 @@ fn restricted_variable(inst: &Inst<'_>) -> Checked {
         contents(&variable);
         super::small_types::check_variable(&variable);
     }
+    tile_contents(&variable);
     if m.is_vulkan() {
         vulkan_contents(&variable);
         super::layout::check_stray_layout(&variable);
@@ -170,7 +171,7 @@ fn placement(variable: &Variable<'_>) -> Checked {
     ensure!(
         storage == pointer.storage,
         inst.spot(3),
-        VARIABLE,
+        VARIABLE[if super::type_declarations::is_foreign_to_vulkan(storage) { 4643 } else { 0 }],
         "{id} is in {}, but its type points into {}",
         storage_name(storage),
         storage_name(pointer.storage)
@@ -227,18 +228,19 @@ fn initializer(variable: &Variable<'_>, word: usize) -> Checked {
         "the initializer comes from {}, but must be a constant or a global variable",
         origin.name()
     );
-    let may_have_one = match storage {
-        Output | Private | Function | Workgroup => true,
-        Input | PushConstant | TaskPayloadWorkgroupEXT => false,
-        _ => !m.is_vulkan(),
+    let is_refused = match storage {
+        Output | Private | Function | Workgroup => false,
+        Input | TaskPayloadWorkgroupEXT | HitObjectAttributeNV | HitObjectAttributeEXT => true,
+        _ => m.is_vulkan(),
     };
-    ensure!(
-        may_have_one,
-        spot,
-        INITIALIZER[4651],
-        "{id} is in {}, so it may not have an initializer",
-        storage_name(storage)
-    );
+    if is_refused || storage == PushConstant {
+        let draft =
+            report!(spot, INITIALIZER[4651], "{id} is in {}, so it may not have an initializer", storage_name(storage));
+        if is_refused {
+            return draft.stop();
+        }
+        draft.warning_if(true);
+    }
     inst.expect_exactly(word, data, "what the variable holds", &INITIALIZER)?;
     ensure!(
         !m.is_vulkan() || storage != Workgroup || origin.opcode == op::ConstantNull,
@@ -280,11 +282,6 @@ fn contents(variable: &Variable<'_>) {
         }
     }
     variable.forbid(!is_own && data.holds(holds::COOPERATIVE_MATRIX), 0, "a cooperative matrix");
-    variable.forbid(
-        !is_own && data.holds(holds::ID_VECTOR) && !m.has(capability::LongVectorEXT),
-        0,
-        "a cooperative vector",
-    );
     variable.forbid(!is_own && data.holds(holds::SUB_BYTE_FLOAT), 0, "floats of 4 or 6 bits");
     if data.holds(holds::BUFFER_POINTER | holds::WORKGROUP_POINTER | holds::OTHER_POINTER)
         && m.is_logical()
@@ -310,7 +307,7 @@ fn vulkan_contents(variable: &Variable<'_>) {
         Function if data.holds & (holds::RUNTIME_ARRAY) == 0 && !m.index.decorations.uses(decoration::Invariant) => {
             return;
         }
-        UniformConstant if inst.opcode == op::Variable => {
+        UniformConstant if data.exists() => {
             let is_opaque = element.is(class::IMAGE
                 | class::SAMPLER
                 | class::SAMPLED_IMAGE
@@ -324,6 +321,56 @@ fn vulkan_contents(variable: &Variable<'_>) {
         }
         Uniform | StorageBuffer => variable.demand(element.is(class::STRUCT), 6807, "a struct or an array of structs"),
         PushConstant => variable.demand(data.is(class::STRUCT), 6808, "a struct"),
+        _ => {}
+    }
+    if m.index.decorations.uses(decoration::Invariant) && !matches!(storage, Input | Output) {
+        let has_member = || {
+            data.is(class::STRUCT)
+                && (0..data.count).any(|index| data.member_decorations(index).has(decoration::Invariant))
+        };
+        variable.forbid(
+            variable.decorations().has(decoration::Invariant) || has_member(),
+            4677,
+            "anything decorated Invariant",
+        );
+    }
+    variable.forbid(
+        data.holds(holds::ID_VECTOR) && !matches!(storage, Function | Private) && !m.has(capability::LongVectorEXT),
+        0,
+        "a cooperative vector",
+    );
+    let is_buffer = matches!(storage, Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR);
+    variable.forbid(
+        data.holds(holds::LONG_VECTOR) && !is_buffer && !matches!(storage, Function | Private | Workgroup),
+        12297,
+        "a vector of more than 4 components",
+    );
+    variable.forbid(
+        data.holds(holds::SPECIALIZED_VECTOR) && (is_buffer || storage == Workgroup && data.is_block()),
+        12294,
+        "a vector sized by a specialization constant",
+    );
+    if data.holds(holds::RUNTIME_ARRAY) && inst.opcode == op::Variable {
+        runtime_array(variable);
+    }
+    if data.holds(holds::SPECIALIZED_ARRAY) && !variable.is_internal() {
+        // An interface variable may have one more level, for its vertices or primitives.
+        let own = if matches!(storage, Input | Output) { element } else { data };
+        let is_nested = own.is(class::STRUCT) && own.holds(holds::SPECIALIZED_ARRAY)
+            || own.is(class::ARRAYS) && own.element().holds(holds::SPECIALIZED_ARRAY);
+        check!(
+            !is_nested,
+            inst.spot(1),
+            SPECIALIZED_ARRAY[4681],
+            "{id} is in {}, and has an array sized by a specialization constant inside {own}",
+            storage_name(storage)
+        );
+    }
+}
+
+fn tile_contents(variable: &Variable<'_>) {
+    let (&Variable { storage, data, id, .. }, element) = (variable, variable.data.without_array());
+    match storage {
         TileImageEXT => variable.demand(
             element.is(class::IMAGE) && ImageType::of(element).dim == dim::TileImageDataEXT,
             8724,
@@ -352,44 +399,6 @@ fn vulkan_contents(variable: &Variable<'_>) {
             );
         }
         _ => {}
-    }
-    if m.index.decorations.uses(decoration::Invariant) && !matches!(storage, Input | Output) {
-        let has_member = || {
-            data.is(class::STRUCT)
-                && (0..data.count).any(|index| data.member_decorations(index).has(decoration::Invariant))
-        };
-        variable.forbid(
-            variable.decorations().has(decoration::Invariant) || has_member(),
-            4677,
-            "anything decorated Invariant",
-        );
-    }
-    let is_buffer = matches!(storage, Uniform | StorageBuffer | PushConstant | ShaderRecordBufferKHR);
-    variable.forbid(
-        data.holds(holds::LONG_VECTOR) && !is_buffer && !matches!(storage, Function | Private | Workgroup),
-        12297,
-        "a vector of more than 4 components",
-    );
-    variable.forbid(
-        data.holds(holds::SPECIALIZED_VECTOR) && (is_buffer || storage == Workgroup && data.is_block()),
-        12294,
-        "a vector sized by a specialization constant",
-    );
-    if data.holds(holds::RUNTIME_ARRAY) && inst.opcode == op::Variable {
-        runtime_array(variable);
-    }
-    if data.holds(holds::SPECIALIZED_ARRAY) && !variable.is_internal() {
-        // An interface variable may have one more level, for its vertices or primitives.
-        let own = if matches!(storage, Input | Output) { element } else { data };
-        let is_nested = own.is(class::STRUCT) && own.holds(holds::SPECIALIZED_ARRAY)
-            || own.is(class::ARRAYS) && own.element().holds(holds::SPECIALIZED_ARRAY);
-        check!(
-            !is_nested,
-            inst.spot(1),
-            SPECIALIZED_ARRAY[4681],
-            "{id} is in {}, and has an array sized by a specialization constant inside {own}",
-            storage_name(storage)
-        );
     }
 }
 

@@ -130,7 +130,7 @@ impl<'m> Declared<'m> {
         row.ty.describe(&self.m.inst(self.decoration.at))
     }
 
-    fn check_declaration(&self) {
+    fn check_declaration(&self, is_used: bool) {
         let (m, value, def) = (self.m, self.value(), self.m.def(self.decoration.target));
         let Some(row) = row(value) else { return self.check_unlisted() };
         if self.is_member() && !row.may_be_member {
@@ -145,8 +145,10 @@ impl<'m> Declared<'m> {
                 .per_primitive
                 .filter(|_| is_of_mesh)
                 .and_then(|more| vuid(value, more.ty).filter(|_| more.ty != row.vuids.ty));
+            // `spirv-val` checks the types of these only where they are used.
+            let is_overlooked = !is_used && matches!(value, Layer | ViewportIndex | PrimitiveId);
             self.refuse(row.vuids.ty, format_args!("is {data}, but must be {}", self.wanted(row)))
-                .map(|draft| draft.full_vuid(also));
+                .map(|draft| draft.full_vuid(also).warning_if(is_overlooked));
         }
         match value {
             TessLevelOuter | TessLevelInner if !self.has(decoration::Patch) => {
@@ -172,7 +174,8 @@ impl<'m> Declared<'m> {
                 self.refuse(
                     if value == SamplerHeapEXT { 11239 } else { 11241 },
                     format_args!("must be in UniformConstant"),
-                );
+                )
+                .map(|draft| draft.warning_if(pointer.is(class::TYPED_POINTER)));
             }
             value @ (VertexId | WorkDim..=GlobalLinearId | SubgroupMaxSize | NumEnqueuedSubgroups) => {
                 self.refuse(0, format_args!("does not exist in Vulkan"))
@@ -329,7 +332,9 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
         let def = m.def(found.decoration.target);
         let is_on_object = found.is_member() || def.is_variable() || def.has(flag::CONSTANT);
         if !is_on_object && m.inst(found.decoration.at).word(1) != found.decoration.target {
-            found.refuse(0, format_args!("must be a variable, a constant or a struct member"));
+            found
+                .refuse(0, format_args!("must be a variable, a constant or a struct member"))
+                .map(|draft| draft.warning_if(!m.is_vulkan() && found.value() != WorkgroupSize));
         }
     }
     if !m.is_vulkan() {
@@ -337,8 +342,8 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
     }
     let users = usage.by_stage(m);
     for found in declared {
-        found.check_declaration();
         let target = found.decoration.target;
+        found.check_declaration(users.of(target) != 0);
         if let Some(row) = row(found.value()) {
             found.check_stages(row, target, m.def(target).is_variable().then(|| m.definition(target).word(3)), &users);
         }
@@ -354,7 +359,7 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
     }
 }
 
-pub(super) fn check_interface(interface: &Interface<'_>) {
+pub(super) fn check_interface(interface: &Interface<'_>, users: &Users<'_>) {
     let m = interface.inst.m;
     if !m.index.decorations.uses(decoration::BuiltIn) {
         return;
@@ -362,11 +367,17 @@ pub(super) fn check_interface(interface: &Interface<'_>) {
     let variables = || interface.variables().filter(|(_, variable)| matches!(variable.storage, Input | Output));
     let all =
         || variables().flat_map(|(word, variable)| of_variable(&variable).map(move |found| (word, variable, found)));
-    let keys =
-        all().map(|(word, variable, found)| (u64::from(variable.storage) << 32 | u64::from(found.value()), word));
-    if let Some((word, variable)) =
-        m.first_repeat(keys).and_then(|repeat| variables().find(|(word, _)| *word == repeat))
-    {
+    let key = |(word, variable, found): (usize, Variable<'_>, Declared<'_>)| {
+        (u64::from(variable.storage) << 32 | u64::from(found.value()), word)
+    };
+    if let Some(repeat) = m.first_repeat(all().map(key)) {
+        // `spirv-val` does not look into arrays of blocks.
+        let is_seen = |(_, variable, found): &(usize, Variable<'_>, Declared<'_>)| {
+            !found.is_member() || variable.data.is(class::STRUCT) || found.value() == CullPrimitiveEXT
+        };
+        let enforced = m.first_repeat(all().filter(is_seen).map(key));
+        let word = enforced.unwrap_or(repeat);
+        let variable = Variable::of(interface.inst.definition(word));
         let is_listed_twice = variables().any(|(other, listed)| other != word && listed.id == variable.id);
         // From SPIR-V 1.4, listing a variable twice is a fault of its own.
         if !is_listed_twice || m.minor < 4 {
@@ -381,11 +392,14 @@ pub(super) fn check_interface(interface: &Interface<'_>) {
             )
             .full_vuid(vuid(CullPrimitiveEXT, 10591).filter(|_| holds_culling))
             .related(interface.inst.spot(word), "listed here")
-            .related(variable.data.without_arrays().spot(), "its type");
+            .related(variable.data.without_arrays().spot(), "its type")
+            .warning_if(enforced.is_none());
         }
     }
     match interface.entry.stage {
-        MESH_EXT => all().for_each(|(_, variable, found)| check_mesh_output(interface, &variable, found)),
+        MESH_EXT => all().for_each(|(_, variable, found)| {
+            check_mesh_output(interface, &variable, found, users.of(variable.id.0) != 0)
+        }),
         MESH_NV => all()
             .filter(|(_, _, found)| found.value() == PrimitiveIndicesNV)
             .for_each(|(_, _, found)| check_nv_indices(interface, found)),
@@ -426,18 +440,21 @@ pub(super) fn check_interface(interface: &Interface<'_>) {
     }
 }
 
-fn check_mesh_output(interface: &Interface<'_>, variable: &Variable<'_>, found: Declared<'_>) {
+fn check_mesh_output<'m>(interface: &Interface<'_>, variable: &Variable<'_>, found: Declared<'m>, is_used: bool) {
+    // `spirv-val` looks only at the outputs that the shader uses.
+    let refuse = |number: u32, fault: std::fmt::Arguments<'_>| {
+        found.refuse(number, fault).map(|draft| draft.warning_if(!is_used))
+    };
     let primitives = interface.mode(mode::OutputPrimitivesEXT);
     let check_size = |number: u32| {
         let size = variable.data.count;
         if let Some(primitives) =
             primitives.filter(|&primitives| variable.data.is(class::ARRAY) && size != 0 && size != primitives)
         {
-            let draft = found.refuse(
+            refuse(
                 number,
                 format_args!("has {size} elements in {}, but OutputPrimitivesEXT is {primitives}", Id(variable.id.0)),
             );
-            draft.map(|draft| draft.warning_if(found.value() == PrimitiveId));
         }
     };
     let (topology, numbers) = match found.value() {
@@ -447,10 +464,11 @@ fn check_mesh_output(interface: &Interface<'_>, variable: &Variable<'_>, found: 
         value => {
             let Some(numbers) = row(value).and_then(|row| row.per_primitive) else { return };
             if !found.has(decoration::PerPrimitiveEXT) && !variable.decorations().has(decoration::PerPrimitiveEXT) {
-                found.refuse(
-                    numbers.decoration,
-                    format_args!("must also be decorated PerPrimitiveEXT in a mesh shader"),
-                );
+                // It also takes any member's decoration for this one's.
+                let is_overlooked = members(found.m, variable.data.without_arrays())
+                    .any(|other| other.has(decoration::PerPrimitiveEXT));
+                refuse(numbers.decoration, format_args!("must also be decorated PerPrimitiveEXT in a mesh shader"))
+                    .map(|draft| draft.warning_if(is_overlooked));
             }
             let is_in_place = if found.is_member() {
                 variable.data.without_arrays().is_block()
@@ -458,13 +476,13 @@ fn check_mesh_output(interface: &Interface<'_>, variable: &Variable<'_>, found: 
                 variable.data.is(class::ARRAY)
             };
             if !is_in_place {
-                found.refuse(numbers.ty, format_args!("must be an array, or a member of a block, in a mesh shader"));
+                refuse(numbers.ty, format_args!("must be an array, or a member of a block, in a mesh shader"));
             }
             return check_size(if found.is_member() { numbers.block_array_size } else { numbers.array_size });
         }
     };
     if interface.mode(topology).is_none() {
-        found.refuse(numbers[0], format_args!("needs the {} execution mode", Kind::ExecutionMode.name_of(topology)));
+        refuse(numbers[0], format_args!("needs the {} execution mode", Kind::ExecutionMode.name_of(topology)));
     }
     check_size(numbers[1]);
 }

@@ -187,7 +187,7 @@ fn check_as(inst: &Inst<'_>, set: InstructionSet, number: u32) -> Checked {
         debug.expect_repeated(3 + fixed.len(), &fixed[fixed.len() - count..])?;
     }
     debug.check_irregular(number)?;
-    if is_shader { debug.check_position(number) } else { Ok(()) }
+    debug.check_position(number)
 }
 
 impl<'m> Debug<'_, 'm> {
@@ -376,7 +376,7 @@ impl<'m> Debug<'_, 'm> {
     fn check_position(&self, number: u32) -> Checked {
         let inst = self.inst;
         let (source, line, column) = match number {
-            DebugLine => return self.check_range(),
+            DebugLine if self.set == InstructionSet::ShaderDebugInfo => return self.check_range(),
             DebugLexicalBlock => (3, 4, 5),
             DebugTypeTemplateParameter => (6, 7, 8),
             DebugTypedef | DebugTypeEnum | DebugTypeComposite | DebugTypeMember => (5, 6, 7),

@@ -147,7 +147,7 @@ fn access<const KIND: u16>(inst: &Inst<'_>) -> Checked {
 
 fn check_access(inst: &Inst<'_>, kind: u16) -> Checked {
     if kind & IMPLICIT_LOD != 0 {
-        inst.needs_derivatives();
+        inst.needs_derivatives(true);
     }
     let word = if kind & WRITE != 0 { 1 } else { 3 };
     let wanted = want(if kind & SAMPLE != 0 { class::SAMPLED_IMAGE } else { class::IMAGE });

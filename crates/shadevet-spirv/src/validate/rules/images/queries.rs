@@ -61,7 +61,7 @@ fn query(inst: &Inst<'_>) -> Checked {
     match inst.opcode {
         op::ImageQueryLevels => {}
         op::ImageQueryLod => {
-            inst.needs_derivatives();
+            inst.needs_derivatives(true);
             let found = inst.expect(4, &FLOATS.bits(32), &COORDINATE)?.count;
             ensure!(
                 found >= image.plane_size(),
