@@ -225,7 +225,7 @@ const fn tolerated(instruction: &Instruction, section: Section, is_type: bool) -
         _ => 0,
     };
     let pointers = if describes || is_type || takes_logical_pointers(instruction) { flag::POINTER } else { 0 };
-    let functions = if takes_functions(opcode) { flag::FUNCTION } else { 0 };
+    let functions = if matches!(section, Section::Annotations) || takes_functions(opcode) { flag::FUNCTION } else { 0 };
     let function_types = if opcode == op::Function { flag::RESTRICTED } else { 0 };
     types | small | pointers | functions | function_types
 }

@@ -82,6 +82,11 @@ pub(crate) const fn ivec(count: u32) -> Want {
     want(class::INT_VECTOR).bits(32).count(count)
 }
 
+/// A vector of 32-bit unsigned integers.
+pub(crate) const fn uvec(count: u32) -> Want {
+    want(class::UINT_VECTOR).bits(32).count(count)
+}
+
 /// The type of the operand at a word.
 pub(crate) const fn same_as(word: u8) -> Want {
     SAME.to(word)

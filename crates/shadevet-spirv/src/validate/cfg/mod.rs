@@ -185,7 +185,7 @@ impl Cfg {
         if !self.dominators.follow_block_order(&self.graph, false) {
             self.dominators.compute(&self.graph, false);
         }
-        for (block, span) in (0..).zip(&mut self.spans[spans]) {
+        for (block, span) in (0..).zip(&mut self.spans[spans.clone()]) {
             let local = self.dominators.span(block);
             if local.len != 0 {
                 *span = Span { start: blocks.first + local.start, len: local.len };
@@ -205,7 +205,7 @@ impl Cfg {
         let is_sound = self.check_targets(blocks, function);
         let is_plain = || self.graph.only_goes_on() && !self.roles.iter().any(|role| role.is_switch);
         if is_sound && m.has(capability::Shader) && !is_plain() {
-            self.structure.check(blocks, &self.graph, &mut self.dominators, &self.roles);
+            self.structure.check(blocks, &self.graph, &mut self.dominators, &self.roles, &self.spans[spans]);
         }
         if function.stages & stages::MAXIMAL_RECONVERGENCE != 0 {
             self.check_reconvergence(blocks);

@@ -5,7 +5,7 @@
 //! tree is needed: a back-edge block post-dominates its continue target exactly when no other block of the continue
 //! construct leaves it or ends the function.
 
-use super::dominators::Dominators;
+use super::dominators::{Dominators, Span};
 use super::graph::{Edge, Graph, NONE};
 use super::{Blocks, Role};
 use crate::grammar::op;
@@ -118,6 +118,8 @@ struct Checker<'c, 'm> {
     graph: &'c Graph,
     tree: &'c Dominators,
     roles: &'c [Role],
+    /// Each block's span in the tree of the branches alone.
+    live: &'c [Span],
     constructs: &'c mut Vec<Construct>,
     places: &'c mut [Place],
     has_fallthrough: bool,
@@ -125,7 +127,14 @@ struct Checker<'c, 'm> {
 
 impl Structure {
     #[inline(never)]
-    pub(super) fn check(&mut self, blocks: Blocks<'_>, graph: &Graph, tree: &mut Dominators, roles: &[Role]) {
+    pub(super) fn check(
+        &mut self,
+        blocks: Blocks<'_>,
+        graph: &Graph,
+        tree: &mut Dominators,
+        roles: &[Role],
+        live: &[Span],
+    ) {
         // Whether any other choice needs a merge instruction depends on the order of a depth-first search.
         let has_other_choices = !(tree.follow_block_order(graph, true) && only_breaks_or_continues(graph, tree, roles));
         if has_other_choices {
@@ -153,7 +162,7 @@ impl Structure {
         };
         refill(&mut self.places, roles.len(), blank);
         let (constructs, places) = (&mut self.constructs, &mut self.places[..]);
-        let mut checker = Checker { blocks, graph, tree, roles, constructs, places, has_fallthrough: false };
+        let mut checker = Checker { blocks, graph, tree, roles, live, constructs, places, has_fallthrough: false };
         // Where a header is wrong, the constructs are not what the author meant, and their exits would only be noise.
         let _ = checker.check(has_other_choices).and_then(|()| checker.check_unreachable(&mut self.path));
     }
@@ -277,6 +286,9 @@ impl<'m> Checker<'_, 'm> {
                     _ => "case",
                 };
                 let blocks = self.blocks;
+                // `spirv-val` accepts the entry block as the continue target of a loop that never goes round.
+                let is_overlooked =
+                    edge.to == 0 && part == "continue target" && self.goes_round_only_in_dead_code(header);
                 return report!(
                     blocks.merge(header).spot(0),
                     HEADER_DOMINANCE,
@@ -286,10 +298,19 @@ impl<'m> Checker<'_, 'm> {
                 )
                 .related(blocks.label(header).spot(0), "the header")
                 .related(blocks.label(edge.to).spot(0), "this can be reached without passing the header")
+                .warning_if(is_overlooked)
                 .stop();
             }
         }
         Ok(())
+    }
+
+    #[cold]
+    fn goes_round_only_in_dead_code(&self, header: u32) -> bool {
+        let is_reached = |from: &u32| self.tree.span(*from).len != 0;
+        self.construct_of(header).parent == 0
+            && self.graph.predecessors(header).filter(|from| !is_reached(from)).count() == 1
+            && !self.graph.predecessors(header).filter(is_reached).any(|from| self.tree.dominates(header, from))
     }
 
     fn check_back_edge(&self, block: u32, header: u32) -> Checked {
@@ -519,6 +540,10 @@ impl<'m> Checker<'_, 'm> {
 
     fn fall_through(&mut self, block: u32, case: u32, to: u32) -> Checked {
         let blocks = self.blocks;
+        // A block that no branch leads to, such as the merge block of an endless loop, never falls anywhere.
+        if self.live[block as usize].len == 0 && self.live[case as usize].len != 0 {
+            return Ok(());
+        }
         self.has_fallthrough = true;
         let earlier = std::mem::replace(&mut self.places[case as usize].falls_to, to);
         let fault = if earlier == to {

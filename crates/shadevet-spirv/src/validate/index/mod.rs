@@ -181,6 +181,11 @@ impl Index {
         self.sparse_ids.get(&id).map_or(0, |&index| self.defs.len() + index as usize)
     }
 
+    /// The record in each slot, defined or not.
+    pub(crate) fn defs(&self) -> impl Iterator<Item = &Def> {
+        self.defs.iter().chain(&self.sparse_defs)
+    }
+
     pub(crate) fn slots(&self) -> usize {
         self.defs.len() + self.sparse_defs.len()
     }

@@ -192,6 +192,7 @@ fn describe_array(inst: &Inst<'_>, ty: &mut Type) {
 }
 
 fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
+    use decoration::{ColMajor, MatrixStride, Offset, OffsetIdEXT, RowMajor};
     let m = inst.m;
     (ty.traits, ty.count) = (class::STRUCT, inst.len() as u32 - 2);
     let mut own = if m.decorations(ty.id).is_block() { holds::BLOCK | holds::LAYOUT } else { 0 };
@@ -201,7 +202,7 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
         if decorations.has(decoration::BuiltIn) {
             own |= holds::BUILT_IN;
         }
-        if decorations.any(&[decoration::Offset, decoration::OffsetIdEXT, decoration::MatrixStride]).is_some() {
+        if decorations.any(&[Offset, OffsetIdEXT, MatrixStride, RowMajor, ColMajor]).is_some() {
             own |= holds::LAYOUT;
         }
     }

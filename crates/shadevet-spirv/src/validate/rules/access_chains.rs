@@ -123,7 +123,8 @@ fn untyped(inst: &Inst<'_>) -> Checked {
     let declared =
         if origin.def(2).is_variable() { super::variables::Variable::of(origin).data } else { base.pointee() };
     let is_descriptors = |ty: Ty<'_>| ty.is(class::ARRAYS) && ty.element().is_block();
-    let agrees = start == declared || !is_descriptors(start) && !is_descriptors(declared);
+    let is_heap = origin.def(2).is_variable() && !declared.exists();
+    let agrees = start == declared || is_heap || !is_descriptors(start) && !is_descriptors(declared);
     ensure!(
         agrees,
         inst.spot(3),

@@ -231,7 +231,10 @@ fn target(inst: &Inst<'_>, decoration: u32) -> Checked {
             "a scalar specialization constant",
         ),
         Block | BufferBlock | GLSLShared | GLSLPacked | CPacked => (ty.is(class::STRUCT), "a struct type"),
-        UTFEncodedKHR => (ty.is(class::ARRAYS) && ty.element().is(class::INT), "an array of integers"),
+        UTFEncodedKHR => (
+            ty.is(class::ARRAYS) && ty.element().is(class::INT) && ty.element().width == 8,
+            "an array of 8-bit integers",
+        ),
         ArrayStride => (ty.is(class::ARRAYS | class::POINTER), "an array or pointer type"),
         BuiltIn if inst.word(3) == built_in::WorkgroupSize && inst.m.has(capability::Shader) => {
             (def.has(flag::CONSTANT), "a constant")

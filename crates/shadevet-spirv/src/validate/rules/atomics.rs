@@ -98,6 +98,7 @@ fn atomic(inst: &Inst<'_>) -> Checked {
     let storage = inst.type_of(word).storage;
     let allowed: &[u32] = match () {
         () if m.is_vulkan() => SHARED,
+        () if m.is_opencl() && m.has(capability::Shader) => &[Workgroup, CrossWorkgroup, Generic],
         () if m.is_opencl() && m.environment.api_version == 12 => &[Function, Workgroup, CrossWorkgroup],
         () if m.is_opencl() => &[Function, Workgroup, CrossWorkgroup, Generic],
         () if SHARED.contains(&storage) => SHARED,

@@ -107,7 +107,8 @@ impl<'i, 'm> Parts<'i, 'm> {
         // `spirv-val` does not work out a length of 64 bits.
         let is_overlooked =
             ty.is(class::ARRAY) && ty.inst().type_of(3).width > 32 && inst.opcode != op::CompositeConstruct;
-        inst.with_origin(draft, 1).warning_if(is_overlooked).stop()
+        inst.with_origin(draft, 1).warning_if(is_overlooked);
+        if is_overlooked { Ok(()) } else { Err(Stop) }
     }
 }
 

@@ -75,7 +75,7 @@ pub(super) const ROWS: &[Row] = &[
 impl<'m> Inst<'m> {
     /// Checks a type that belongs to a word, and must be an unsigned integer of 64 bits, whole or in two halves.
     pub(super) fn expect_64_bits(&self, word: usize, ty: Ty<'m>, rule: &'static shadevet_core::Rule) -> Checked {
-        let wanted = if ty.is(class::VECTOR) { want(class::UINT_VECTOR).bits(32).count(2) } else { UINT.bits(64) };
+        let wanted = if ty.is(class::VECTOR) { uvec(2) } else { UINT.bits(64) };
         self.expect_type(word, ty, &wanted, rule).map(drop)
     }
 }

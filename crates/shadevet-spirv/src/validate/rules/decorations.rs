@@ -188,7 +188,10 @@ impl<'m> Applied<'m> {
             () if end > 4 => (if ty.width == 64 { 4922 } else { 4921 }, "runs past the location's fourth component"),
             () => return Ok(()),
         };
-        self.refuse(&COMPONENT, format_args!("with the value {value} for {ty}, but {fault}")).vuid(vuid).stop()
+        self.refuse(&COMPONENT, format_args!("with the value {value} for {ty}, but {fault}"))
+            .vuid(vuid)
+            .warning_if(vuid == 4921 && ty.width < 16)
+            .stop()
     }
 
     fn check_access(&self) -> Checked {

@@ -277,7 +277,7 @@ fn check_set(interface: &Interface<'_>) {
         (IncomingRayPayloadKHR, 4700, m.is_vulkan()),
         (HitAttributeKHR, 4702, m.is_vulkan()),
         (IncomingCallableDataKHR, 4706, m.is_vulkan()),
-        (TaskPayloadWorkgroupEXT, 0, interface.entry.stage & (TASK_EXT | MESH_EXT) != 0),
+        (TaskPayloadWorkgroupEXT, 0, m.minor >= 4 || interface.entry.stage & (TASK_EXT | MESH_EXT) != 0),
     ];
     for (class, vuid, _) in single.into_iter().filter(|&(_, _, applies)| applies && present[2]) {
         if let Some(second) = of_class(class).nth(1) {
@@ -297,7 +297,8 @@ fn check_workgroup_blocks(interface: &Interface<'_>) {
                 .related(m.definition(interface.entry.id).spot(0), "the entry point's function");
         }
     };
-    if m.has(capability::Shader) {
+    // Vulkan asks this of every variable, listed or not.
+    if m.has(capability::Shader) && !m.is_vulkan() {
         let untyped =
             workgroup().find(|(_, variable)| variable.inst.opcode == op::UntypedVariableKHR && !is_block(variable));
         refuse(untyped, "is an untyped Workgroup variable, so it must hold a struct decorated Block");

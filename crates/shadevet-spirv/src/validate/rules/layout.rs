@@ -65,14 +65,40 @@ enum Rules {
 struct Reason {
     at: u32,
     storage: u32,
+    /// `spirv-val` looks neither at a shader record, nor behind a pointer type that no value has.
+    is_overlooked: bool,
+}
+
+impl Reason {
+    fn of(at: u32, class: u32) -> Self {
+        Reason { at, storage: class, is_overlooked: class == storage::ShaderRecordBufferKHR }
+    }
+
+    /// Keeps the first reason, unless the new one is the first to be enforced. Says whether there was none.
+    fn add(&mut self, other: Reason) -> bool {
+        let is_first = self.at == 0;
+        if is_first || self.is_overlooked && !other.is_overlooked {
+            *self = other;
+        }
+        is_first
+    }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Measure {
     size: u64,
     alignment: u32,
+    /// The alignment that `spirv-val` asks for. Under the relaxed rules, it lets a vector relax its struct too.
+    enforced_alignment: u32,
     /// Bit `n` is set if a vector in it would straddle 16 bytes when it starts at `n` modulo 16.
     straddles: u16,
+}
+
+impl Measure {
+    fn align_for(&mut self, member: Measure) {
+        self.alignment = self.alignment.max(member.alignment);
+        self.enforced_alignment = self.enforced_alignment.max(member.enforced_alignment);
+    }
 }
 
 #[derive(Default)]
@@ -82,6 +108,8 @@ pub(crate) struct Layouts {
     /// The types that start at an aligned address, and their rules.
     roots: Vec<(u32, Rules)>,
     measures: Vec<Measure>,
+    /// For each type, if the module has `PhysicalStorageBuffer` pointers.
+    has_values: Vec<bool>,
     /// The offset and index of each member of the struct being checked.
     members: Vec<(u32, u32)>,
 }
@@ -123,17 +151,20 @@ impl Layouts {
                 storage::ShaderRecordBufferKHR => true,
                 class => is_laid_out(m, class),
             };
-            if is_laid_out && variable.data.without_array().is_block() {
-                self.require(m, variable.data, variable.inst.at, variable.storage);
+            if is_laid_out && variable.data.holds(holds::BLOCK) {
+                self.require(m, variable.data, Reason::of(variable.inst.at, variable.storage));
             }
         }
-        for pointer in m
-            .index
-            .types
-            .iter()
-            .filter(|ty| ty.opcode == op::TypePointer && ty.storage == storage::PhysicalStorageBuffer)
-        {
-            self.require(m, m.type_at(pointer.element), pointer.at, pointer.storage);
+        if m.has(capability::PhysicalStorageBufferAddresses) {
+            refill(&mut self.has_values, m.index.types.len(), false);
+            m.index.defs().for_each(|def| self.has_values[def.value_type as usize] = true);
+            for (index, pointer) in m.index.types.iter().enumerate() {
+                if pointer.opcode == op::TypePointer && pointer.storage == storage::PhysicalStorageBuffer {
+                    let reason =
+                        Reason { at: pointer.at, storage: pointer.storage, is_overlooked: !self.has_values[index] };
+                    self.require(m, m.type_at(pointer.element), reason);
+                }
+            }
         }
         if m.has(capability::UntypedPointersKHR) {
             m.instructions(HEADER_WORDS as u32, u32::MAX).for_each(|inst| self.find_untyped_root(&inst));
@@ -157,11 +188,12 @@ impl Layouts {
         if (pointer.is(class::UNTYPED_POINTER) || inst.opcode == op::BufferPointerEXT)
             && (is_laid_out(m, pointer.storage) || is_heap())
         {
-            self.require(m, data, inst.at, pointer.storage);
+            self.require(m, data, Reason::of(inst.at, pointer.storage));
         }
     }
 
-    fn require(&mut self, m: &Module<'_>, mut ty: Ty<'_>, at: u32, class: u32) {
+    fn require(&mut self, m: &Module<'_>, mut ty: Ty<'_>, reason: Reason) {
+        let class = reason.storage;
         // An array of blocks is an array of descriptors, and is not in memory.
         while ty.is(class::ARRAYS) && ty.without_arrays().is_block() && class != storage::PhysicalStorageBuffer {
             ty = ty.without_arrays();
@@ -180,9 +212,7 @@ impl Layouts {
             _ => Rules::Base,
         };
         self.reasons.resize(m.index.types.len(), Default::default());
-        let reason = &mut self.reasons[index_of(ty)][rules as usize];
-        if reason.at == 0 {
-            *reason = Reason { at, storage: class };
+        if self.reasons[index_of(ty)][rules as usize].add(reason) {
             self.roots.push((index_of(ty) as u32, rules));
         }
     }
@@ -196,8 +226,7 @@ impl Layouts {
                     .chain(ty.is(class::ARRAYS).then(|| ty.element()))
                     .filter(|part| part.is(class::ARRAYS | class::STRUCT))
                 {
-                    let held = &mut self.reasons[index_of(part)][rules as usize];
-                    *held = if held.at == 0 { reason } else { *held };
+                    self.reasons[index_of(part)][rules as usize].add(reason);
                 }
             }
         }
@@ -282,6 +311,13 @@ impl<'m> Checker<'_, 'm> {
         if self.rules == Rules::Extended { of_parts.max(1).div_ceil(16).saturating_mul(16) } else { of_parts.max(1) }
     }
 
+    /// Aligns an array or a struct, given what its parts need.
+    fn aggregate(&self, parts: Measure) -> Measure {
+        let [alignment, enforced_alignment] =
+            [parts.alignment, parts.enforced_alignment].map(|of| self.aggregate_alignment(of));
+        Measure { alignment, enforced_alignment, ..parts }
+    }
+
     fn vector_alignment(&self, scalar: u32, count: u32) -> u32 {
         if self.rules == Rules::Scalar {
             scalar
@@ -292,7 +328,12 @@ impl<'m> Checker<'_, 'm> {
 
     fn measure(&self, ty: Ty<'m>, matrices: Matrices) -> Measure {
         let m = self.m;
-        let plain = |size: u64, alignment: u32| Measure { size, alignment: alignment.max(1), straddles: 0 };
+        let plain = |size: u64, alignment: u32| Measure {
+            size,
+            alignment: alignment.max(1),
+            enforced_alignment: alignment.max(1),
+            straddles: 0,
+        };
         let scalar = (ty.width / 8).max(1);
         match ty.traits & class::ALL {
             class::ARRAY | class::RUNTIME_ARRAY if ty.without_arrays().is(class::MATRIX) => {
@@ -300,7 +341,11 @@ impl<'m> Checker<'_, 'm> {
             }
             class::STRUCT | class::ARRAY | class::RUNTIME_ARRAY => {
                 let known = self.layouts.measures[index_of(ty)];
-                Measure { alignment: known.alignment.max(1), ..known }
+                Measure {
+                    alignment: known.alignment.max(1),
+                    enforced_alignment: known.enforced_alignment.max(1),
+                    ..known
+                }
             }
             class::MATRIX => {
                 let (columns, rows) = (ty.count, ty.element().count);
@@ -351,10 +396,9 @@ impl<'m> Checker<'_, 'm> {
         if ty.without_arrays().is(class::MATRIX) {
             return Measure::default();
         }
-        let element = self.measure(ty.element(), Matrices::default());
-        let alignment = self.aggregate_alignment(element.alignment);
-        let Some(stride) = stride.flatten() else { return Measure { alignment, ..Measure::default() } };
-        self.check_stride(ty, stride, Measure { alignment, ..element });
+        let element = self.aggregate(self.measure(ty.element(), Matrices::default()));
+        let Some(stride) = stride.flatten() else { return Measure { size: 0, straddles: 0, ..element } };
+        self.check_stride(ty, stride, element);
         let repeats = if ty.count == 0 { 1 } else { ty.count.min(16) };
         let straddles =
             (0..repeats).fold(0, |all, at| all | element.straddles.rotate_right(at.wrapping_mul(stride) % 16));
@@ -362,7 +406,7 @@ impl<'m> Checker<'_, 'm> {
             .count
             .checked_sub(1)
             .map_or(0, |rest| (u64::from(rest) * u64::from(stride)).saturating_add(element.size));
-        Measure { size, alignment, straddles }
+        Measure { size, straddles, ..element }
     }
 
     fn check_stride(&self, array: Ty<'m>, stride: u32, element: Measure) {
@@ -384,7 +428,7 @@ impl<'m> Checker<'_, 'm> {
         };
         // `spirv-val` counts bytes in 32 bits, and takes the largest count for "not known".
         let is_overlooked = stride == u32::MAX
-            || stride.is_multiple_of(element.alignment) && stride > (element.size as u32).saturating_sub(1);
+            || stride.is_multiple_of(element.enforced_alignment) && stride > (element.size as u32).saturating_sub(1);
         draft
             .vuid(descriptor_vuid(array.element()))
             .related(array.decorations().spot(ArrayStride), "the stride")
@@ -405,7 +449,8 @@ impl<'m> Checker<'_, 'm> {
         }
         let fitting_starts = if measure.size <= 16 { (17 - measure.size).min(16) } else { 1 };
         measure.straddles = (u32::MAX << fitting_starts) as u16;
-        (measure, (member.width / 8).max(1))
+        measure.enforced_alignment = (member.width / 8).max(1);
+        (measure, measure.enforced_alignment)
     }
 
     fn check_struct(&mut self, ty: Ty<'m>) -> Measure {
@@ -415,7 +460,7 @@ impl<'m> Checker<'_, 'm> {
         for index in 0..ty.count {
             match self.offset(ty, index) {
                 Some(Some(offset)) => members.push((offset, index)),
-                Some(None) => whole.alignment = whole.alignment.max(self.measure_member(ty, index).0.alignment),
+                Some(None) => whole.align_for(self.measure_member(ty, index).0),
                 None => self.report_missing(
                     ty,
                     ty.inst().spot(2 + index as usize),
@@ -427,7 +472,7 @@ impl<'m> Checker<'_, 'm> {
             }
         }
         members.sort_unstable();
-        let mut free = 0;
+        let (mut free, mut enforced_free) = (0, 0);
         for (position, &(offset, index)) in members.iter().enumerate() {
             let (member, (measure, alignment)) = (ty.member(index), self.measure_member(ty, index));
             let is_followed = member.is(class::RUNTIME_ARRAY) && position + 1 < members.len();
@@ -439,23 +484,23 @@ impl<'m> Checker<'_, 'm> {
                     () if is_followed => ("before other members, but a runtime array must lie last".to_owned(), 4680),
                     () => (format!("inside the previous member, which with its padding ends at {free}"), 0),
                 };
-                let is_overlooked =
-                    offset == u32::MAX || offset % alignment == 0 && !is_followed && offset >= free as u32;
+                let is_overlooked = offset == u32::MAX
+                    || offset % measure.enforced_alignment == 0 && !is_followed && offset >= enforced_free as u32;
                 self.report_member(ty, index, format_args!("is at offset {offset}, {fault}"))
                     .map(|draft| draft.vuid(vuid).warning_if(is_overlooked));
             }
             let end = u64::from(offset).saturating_add(measure.size);
             let is_padded = self.rules != Rules::Scalar && member.is(class::ARRAYS | class::STRUCT | class::MATRIX);
-            free = if is_padded { end.div_ceil(alignment.into()).saturating_mul(alignment.into()) } else { end };
-            (whole.size, whole.alignment) = (end, whole.alignment.max(measure.alignment));
+            let padded = |alignment: u32| end.div_ceil(alignment.into()).saturating_mul(alignment.into());
+            free = if is_padded { padded(alignment) } else { end };
+            enforced_free =
+                if is_padded && !member.is(class::MATRIX) { padded(measure.enforced_alignment) } else { end };
+            whole.size = end;
+            whole.align_for(measure);
             whole.straddles |= measure.straddles.rotate_right(offset % 16);
         }
         self.layouts.members = members;
-        Measure {
-            alignment: self.aggregate_alignment(whole.alignment),
-            straddles: if self.checks_numbers() { whole.straddles } else { 0 },
-            ..whole
-        }
+        self.aggregate(Measure { straddles: if self.checks_numbers() { whole.straddles } else { 0 }, ..whole })
     }
 
     fn check_matrices(&self, ty: Ty<'m>, index: u32) {
@@ -534,7 +579,7 @@ impl<'m> Checker<'_, 'm> {
         if self.m.findings.is_new(&MISSING_LAYOUT, ty.at) {
             report!(spot, MISSING_LAYOUT, "{fault}, which {} memory needs", storage_name(reason.storage))
                 .related(self.m.inst(reason.at).spot(0), "this puts it there")
-                .warning_if(!self.checks_numbers());
+                .warning_if(!self.checks_numbers() || reason.is_overlooked);
         }
     }
 
@@ -546,7 +591,8 @@ impl<'m> Checker<'_, 'm> {
         }
         let rules = ["std140", "std430", "scalar"][self.rules as usize];
         let draft = report!(spot, BLOCK_LAYOUT, "{fault} ({rules} rules, in {})", storage_name(reason.storage))
-            .related(m.inst(reason.at).spot(0), "this puts it there");
+            .related(m.inst(reason.at).spot(0), "this puts it there")
+            .warning_if(reason.is_overlooked);
         let (feature, option) = match self.rules {
             Rules::Scalar => return Some(draft),
             _ if reason.storage == storage::Workgroup => {
@@ -610,7 +656,15 @@ fn may_be_laid_out(variable: &Variable<'_>) -> bool {
 
 /// Called for each variable in Vulkan.
 pub(super) fn check_stray_layout(variable: &Variable<'_>) {
-    if variable.data.holds(holds::LAYOUT) && !may_be_laid_out(variable) {
+    if variable.inst.opcode == op::UntypedVariableKHR && variable.storage == storage::Workgroup {
+        check!(
+            variable.data.decorations().has(Block),
+            variable.spot(),
+            STRAY_LAYOUT[10684],
+            "{} is an untyped Workgroup variable, so it must hold a struct decorated Block",
+            variable.id
+        );
+    } else if variable.data.holds(holds::LAYOUT) && !may_be_laid_out(variable) {
         report!(
             variable.inst.spot(1),
             STRAY_LAYOUT[10684],

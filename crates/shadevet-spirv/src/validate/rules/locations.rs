@@ -65,6 +65,22 @@ struct Claim {
     variable: u32,
     /// One bit for each interpolation decoration.
     interpolation: u8,
+    /// What `spirv-val` counts of it: of every so many locations, these components, numbered on across locations.
+    counted: (u64, [u32; 2]),
+}
+
+impl Claim {
+    fn is_counted(&self, location: u64, component: u64) -> bool {
+        let (period, [start, end]) = self.counted;
+        (start.into()..end.into()).contains(&((location - self.first) % period.max(1) * 4 + component))
+    }
+
+    /// Whether `spirv-val` sees an overlap. Of an array in an array, it counts only the first element.
+    #[cold]
+    fn is_seen_to_overlap(&self, other: &Claim) -> bool {
+        let mut shared = self.first.max(other.first)..self.end.min(other.end);
+        shared.any(|at| (0..4).any(|component| self.is_counted(at, component) && other.is_counted(at, component)))
+    }
 }
 
 #[derive(Default)]
@@ -120,11 +136,21 @@ impl Locations {
             .into_iter()
             .fold(0, |bits, kind| bits << 1 | has(kind));
         let stream = own.value(Stream).filter(|_| variable.storage == Output).unwrap_or(0);
-        let space = (variable.storage, own.value(Index).map_or(stream, |index| u32::from(index == 1)), own.has(Patch));
+        let is_member = !own.has(Location);
+        let index = own.value(Index).filter(|_| !is_member).map_or(stream, |index| u32::from(index == 1));
+        // A stage has per-patch variables on one side only.
+        let space = (if own.has(Patch) { Output } else { variable.storage }, index, own.has(Patch));
+        let period = match ty.is(class::ARRAY) {
+            _ if !inner.is(class::NUMBERS | class::POINTER) => 1,
+            true if !is_member => size / u64::from(ty.count.max(1)),
+            true if count < 4 => 1,
+            _ => size,
+        };
+        let counted = (period, [start, start.saturating_add(count)]);
         let (first, end) = (u64::from(location), u64::from(location).saturating_add(size).min(LOCATIONS));
         let mut push = |first: u64, end: u64, count: u32| {
             let components = (((1 << count.min(4)) - 1) << start & 0xF) as u8;
-            self.claims.push(Claim { space, first, end, components, variable: variable.id.0, interpolation });
+            self.claims.push(Claim { space, first, end, components, variable: variable.id.0, interpolation, counted });
         };
         // A vector of three 64-bit components leaves half of its second location free.
         if count == 6 && size == 2 {
@@ -288,7 +314,8 @@ fn report_overlap(interface: &Interface<'_>, claim: &Claim, other: &Claim, compo
     )
     .vuid(also)
     .related(m.definition(that.0).spot(2), "the other variable")
-    .related(interface.inst.spot(0), "in this entry point");
+    .related(interface.inst.spot(0), "in this entry point")
+    .warning_if(!claim.is_seen_to_overlap(other));
 }
 
 #[cold]
@@ -335,6 +362,7 @@ pub(super) fn check(interface: &Interface<'_>, locations: &mut Locations) {
                 components: 0xF,
                 variable: variable.id.0,
                 interpolation: 0,
+                counted: (1, [0, 4]),
             });
         } else {
             report!(variable.spot(), LOCATION[8723], "the tile image {} needs a Location", variable.id);

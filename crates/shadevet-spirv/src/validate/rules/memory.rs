@@ -181,11 +181,10 @@ fn have_one_layout<'m>(a: Ty<'m>, b: Ty<'m>) -> bool {
 
 fn descriptor_source(inst: &Inst<'_>, result: Ty<'_>, pointer: Ty<'_>) {
     let (heap, name, vuid) = match result.traits & class::ALL {
+        _ if matches!(pointer.storage, storage::Private | storage::Function) => return,
         class::SAMPLER => (built_in::SamplerHeapEXT, "SamplerHeapEXT", 11336),
         class::IMAGE => (built_in::ResourceHeapEXT, "ResourceHeapEXT", 11337),
-        class::ACCELERATION_STRUCTURE if !matches!(pointer.storage, storage::Private | storage::Function) => {
-            (built_in::ResourceHeapEXT, "ResourceHeapEXT", 11339)
-        }
+        class::ACCELERATION_STRUCTURE => (built_in::ResourceHeapEXT, "ResourceHeapEXT", 11339),
         _ => return,
     };
     let root = inst.root(3);

@@ -214,7 +214,7 @@ fn execution_mode(inst: &Inst<'_>) -> Checked {
     let right = if takes_ids { "OpExecutionModeId" } else { "OpExecutionMode" };
     if takes_ids != (inst.opcode == op::ExecutionModeId) {
         let draft = report!(inst.spot(0), MODE_OPERAND, "{} must be given with {right}", name());
-        return draft.warning_if(mode == MaximumRegistersIdINTEL).stop();
+        return draft.warning_if(matches!(mode, MaximumRegistersIdINTEL | OpacityMicromapIdKHR)).stop();
     }
     if let Some(&(allowed, _)) = MODE_STAGES.iter().find(|row| row.1.contains(&mode) && stages & !row.0 != 0) {
         let is_told = !m.findings.is_new(&MODE_TARGET, function);

@@ -183,7 +183,8 @@ pub(super) const ROWS: &[Row] = &[
     traces(&[op::HitObjectRecordHitMotionNV], &[NV, SCENE, I, I, I, U, U, U, V3, F, V3, F, F, NV_ATTRIBUTES])
         .unenforced(),
     traces(&[op::HitObjectRecordHitWithIndexNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
-    traces(&[op::HitObjectRecordHitWithIndexMotionNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, F, NV_ATTRIBUTES]),
+    traces(&[op::HitObjectRecordHitWithIndexMotionNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, F, NV_ATTRIBUTES])
+        .unenforced(),
     traces(&[op::HitObjectTraceRayNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),
     traces(&[op::HitObjectTraceRayMotionNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD]),
     reorders(&[op::ReorderThreadWithHitObjectNV], &[NV, I, I]),
@@ -234,9 +235,7 @@ pub(super) const ROWS: &[Row] = &[
 
 /// For an instruction after which the implementation may regroup invocations.
 fn repacks(inst: &Inst<'_>) -> Checked {
-    if inst.m.is_vulkan() {
-        inst.not_under(MAXIMAL_RECONVERGENCE, 9565, "may repack invocations, which MaximallyReconvergesKHR rules out");
-    }
+    inst.not_under(MAXIMAL_RECONVERGENCE, 9565, "may repack invocations, which MaximallyReconvergesKHR rules out");
     Ok(())
 }
 

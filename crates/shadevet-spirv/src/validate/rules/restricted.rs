@@ -53,28 +53,23 @@ pub(crate) fn check_restricted_use(inst: &Inst<'_>, word: usize) {
     }
 }
 
+/// Whether an instruction that is no annotation may name a function.
 pub(crate) const fn takes_functions(opcode: u16) -> bool {
     matches!(
         opcode,
         op::FunctionCall
             | op::Name
-            | op::Decorate
-            | op::DecorateId
-            | op::DecorateString
-            | op::MemberDecorate
-            | op::GroupDecorate
             | op::EntryPoint
             | op::ConditionalEntryPointINTEL
             | op::ExecutionMode
             | op::ExecutionModeId
             | op::EnqueueKernel
-            | op::GetKernelNDrangeSubGroupCount
-            ..=op::GetKernelPreferredWorkGroupSizeMultiple
-                | op::GetKernelLocalSizeForSubgroupCount
-                | op::GetKernelMaxNumSubgroups
-                | op::CooperativeMatrixPerElementOpEXT
-                | op::CooperativeMatrixReduceEXT
-                | op::CooperativeMatrixLoadTensorNV
-                | op::ConstantFunctionPointerINTEL
+            | (op::GetKernelNDrangeSubGroupCount..=op::GetKernelPreferredWorkGroupSizeMultiple)
+            | op::GetKernelLocalSizeForSubgroupCount
+            | op::GetKernelMaxNumSubgroups
+            | op::CooperativeMatrixPerElementOpEXT
+            | op::CooperativeMatrixReduceEXT
+            | op::CooperativeMatrixLoadTensorNV
+            | op::ConstantFunctionPointerINTEL
     )
 }

@@ -157,16 +157,18 @@ fn decoder<'m>(inst: &Inst<'m>, word: usize, layout: Ty<'m>) -> Checked<Ty<'m>> 
         ADDRESSING,
         "a decode function's first parameter must be a PhysicalStorageBuffer pointer"
     );
-    let is_coordinate = |ty: Ty<'_>| {
-        ty.is(class::ARRAY)
-            && ty.element().is_int32()
-            && (ty.count == 0 || rank.is_none_or(|rank| rank == ty.count.into()))
-    };
+    let is_coordinate =
+        |ty: Ty<'_>| ty.is(class::ARRAY) && (ty.count == 0 || rank.is_none_or(|rank| rank == ty.count.into()));
     ensure!(
         is_coordinate(function.parameter(1)) && is_coordinate(function.parameter(2)),
         inst.spot(word),
         ADDRESSING,
-        "a decode function's next two parameters must be arrays with a 32-bit integer for each dimension"
+        "a decode function's next two parameters must be arrays with an element for each dimension"
     );
+    if let Some(element) = [1, 2].map(|index| function.parameter(index).element()).into_iter().find(|ty| !ty.is_int32())
+    {
+        report!(inst.spot(word), ADDRESSING, "a decode function's coordinates are 32-bit integers, not {element}")
+            .warning_if(true);
+    }
     Ok(function.element())
 }

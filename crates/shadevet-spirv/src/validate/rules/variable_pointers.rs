@@ -31,14 +31,14 @@ fn join(a: u32, b: u32) -> u32 {
     (a | b) & FLAGS | if differ { IN_SEVERAL } else { 0 } | if first == 0 { second } else { first }
 }
 
-/// Whether an access chain's indexes go inside a matrix.
+/// Whether an access chain's indexes start at a matrix, or come to one.
 fn enters_matrix(chain: &Inst<'_>, first_index: usize) -> bool {
     let mut ty = chain.chain_base_type();
-    (first_index..chain.len()).any(|word| {
-        let outer = ty;
-        ty = if ty.is(class::STRUCT) { ty.member(chain.constant(word).unwrap_or(0) as u32) } else { ty.element() };
-        outer.is(class::MATRIX)
-    })
+    ty.is(class::MATRIX)
+        || (first_index..chain.len()).any(|word| {
+            ty = if ty.is(class::STRUCT) { ty.member(chain.constant(word).unwrap_or(0) as u32) } else { ty.element() };
+            ty.is(class::MATRIX)
+        })
 }
 
 /// What flows along an edge, for a node of the graph: an id's slot, or after those, the same for what a variable
@@ -187,7 +187,7 @@ fn check_variable_pointer(inst: &Inst<'_>, facts: u32) {
     } else if pointee.holds(holds::MATRIX) {
         "points to something that is or holds a matrix"
     } else if facts & IN_MATRIX != 0 {
-        "may point into a matrix"
+        "may point to or into a matrix"
     } else if facts & IN_SEVERAL != 0
         && matches!(inst.opcode, op::Select | op::Phi)
         && !m.has(capability::VariablePointers)

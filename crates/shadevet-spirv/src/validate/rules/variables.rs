@@ -95,10 +95,11 @@ impl<'m> Variable<'m> {
     }
 
     pub(super) fn is_heap(&self) -> bool {
-        matches!(
-            self.decorations().value(decoration::BuiltIn),
-            Some(built_in::SamplerHeapEXT | built_in::ResourceHeapEXT)
-        )
+        self.inst.opcode == op::UntypedVariableKHR
+            && matches!(
+                self.decorations().value(decoration::BuiltIn),
+                Some(built_in::SamplerHeapEXT | built_in::ResourceHeapEXT)
+            )
     }
 
     /// Whether its layout is the shader's own affair.

@@ -145,8 +145,8 @@ impl<'m> Declared<'m> {
                 .per_primitive
                 .filter(|_| is_of_mesh)
                 .and_then(|more| vuid(value, more.ty).filter(|_| more.ty != row.vuids.ty));
-            // `spirv-val` checks the types of these only where they are used.
-            let is_overlooked = !is_used && matches!(value, Layer | ViewportIndex | PrimitiveId);
+            // `spirv-val` checks the types of those that may be per primitive only where they are used.
+            let is_overlooked = !is_used && row.per_primitive.is_some();
             self.refuse(row.vuids.ty, format_args!("is {data}, but must be {}", self.wanted(row)))
                 .map(|draft| draft.full_vuid(also).warning_if(is_overlooked));
         }
@@ -227,7 +227,9 @@ impl<'m> Declared<'m> {
                 format_args!("is in {}, but must be in {wanted}", storage_name(storage)),
             );
         } else if storage.is_some() && wrong != 0 {
-            refuse(wrong, number, format_args!("must be {other} in a {} entry point", stages::names(wrong)));
+            let is_overlooked = matches!(row.value, PointSize | PrimitiveId) && wrong & !(MESH_NV | MESH_EXT) == 0;
+            refuse(wrong, number, format_args!("must be {other} in a {} entry point", stages::names(wrong)))
+                .map(|draft| draft.warning_if(is_overlooked));
         }
         // Whether these may be arrays depends on the stage, so their type is checked where they are used.
         let unarrayed = stages & (VERTEX | FRAGMENT);
@@ -350,10 +352,15 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
     }
     let pointers =
         m.index.types.iter().filter(|ty| ty.opcode == op::TypePointer && m.type_at(ty.element).holds(holds::BUILT_IN));
-    for pointer in pointers.filter(|pointer| !m.def(pointer.id).has(flag::BROKEN)) {
-        for found in members(m, m.type_at(pointer.element).without_arrays()) {
+    let typed = pointers.map(|pointer| (pointer.id, pointer.storage, m.type_at(pointer.element)));
+    let untyped = Variable::globals(m)
+        .take_while(|_| m.has(capability::UntypedPointersKHR))
+        .filter(|variable| variable.inst.opcode == op::UntypedVariableKHR)
+        .map(|variable| (variable.id.0, variable.storage, variable.data));
+    for (holder, storage, data) in typed.chain(untyped).filter(|&(holder, ..)| !m.def(holder).has(flag::BROKEN)) {
+        for found in members(m, data.without_arrays()) {
             if let Some(row) = row(found.value()) {
-                found.check_stages(row, pointer.id, Some(pointer.storage), &users);
+                found.check_stages(row, holder, Some(storage), &users);
             }
         }
     }
@@ -398,7 +405,7 @@ pub(super) fn check_interface(interface: &Interface<'_>, users: &Users<'_>) {
     }
     match interface.entry.stage {
         MESH_EXT => all().for_each(|(_, variable, found)| {
-            check_mesh_output(interface, &variable, found, users.of(variable.id.0) != 0)
+            check_mesh_output(interface, &variable, found, users.of(found.decoration.target) != 0)
         }),
         MESH_NV => all()
             .filter(|(_, _, found)| found.value() == PrimitiveIndicesNV)

@@ -1,7 +1,7 @@
 //! Vulkan's built-in variables: the stages, storage classes, type and VUIDs of each.
 
 use crate::grammar::built_in::*;
-use crate::validate::signature::{BOOL, FLOAT32, INT, INT32, Want, ivec, vec, want};
+use crate::validate::signature::{BOOL, FLOAT32, INT, INT32, Want, ivec, uvec, vec, want};
 use crate::validate::stages::*;
 use crate::validate::types::class;
 
@@ -161,9 +161,9 @@ pub(super) static BUILT_INS: &[BuiltIn] = &[
     input(BaryCoordSmoothSampleAMD, FRAGMENT, vec(2), 4178).unenforced(),
     output(FragDepth, FRAGMENT, FLOAT32, 4213),
     output(FragStencilRefEXT, FRAGMENT, INT, 4223),
-    input(TileOffsetQCOM, FRAGMENT | COMPUTE, ivec(2), 10626),
-    input(TileDimensionQCOM, FRAGMENT | COMPUTE, ivec(3), 10629),
-    input(TileApronSizeQCOM, FRAGMENT | COMPUTE, ivec(2), 10632),
+    input(TileOffsetQCOM, FRAGMENT | COMPUTE, uvec(2), 10626),
+    input(TileDimensionQCOM, FRAGMENT | COMPUTE, uvec(3), 10629),
+    input(TileApronSizeQCOM, FRAGMENT | COMPUTE, uvec(2), 10632),
 
     input(GlobalInvocationId, WORKGROUPS, ivec(3), 4236),
     input(LocalInvocationId, WORKGROUPS, ivec(3), 4281),

@@ -43,7 +43,7 @@ enum Operand {
     Number,
     /// The same, or a specialization constant.
     Specializable,
-    /// A debug type.
+    /// A debug type, or `DebugInfoNone`.
     Type,
     /// The same, or a template's parameter.
     TypeOrParameter,
@@ -88,14 +88,14 @@ fn operands(number: u32, is_shader: bool) -> &'static [Operand] {
     match number {
         DebugSource => &[Text, Text],
         DebugCompilationUnit => &[Number, Number, SOURCE, Number],
-        DebugTypeBasic => &[Text, Constant, Number, Number, Number],
-        DebugTypePointer => &[Any, Number, Number],
+        DebugTypeBasic => &[Text, Constant, Number, Number],
+        DebugTypePointer => &[Type, Number, Number],
         DebugTypeQualifier => &[Type, Number],
         DebugTypeArray => &[Type],
         DebugTypeVector => &[BASIC, Number],
         DebugTypedef => &[Text, BASIC, SOURCE, Number, Number, SCOPE],
         DebugTypeFunction => &[Number, Any, TypeOrParameter, Repeat(1)],
-        DebugTypeEnum => &[Text, Any, SOURCE, Number, Number, SCOPE, Constant, Number, Constant, Text, Repeat(2)],
+        DebugTypeEnum => &[Text, Type, SOURCE, Number, Number, SCOPE, Constant, Number, Constant, Text, Repeat(2)],
         DebugTypeComposite => &[Text, Any, SOURCE, Number, Number, SCOPE, Text, Size, Number, MEMBER, Repeat(1)],
         DebugTypeMember if is_shader => {
             &[Text, TypeOrParameter, SOURCE, Number, Number, Constant, Constant, Number, Constant]
@@ -106,7 +106,7 @@ fn operands(number: u32, is_shader: bool) -> &'static [Operand] {
         DebugTypeInheritance if is_shader => &[COMPOSITE, Constant, Constant, Number],
         DebugTypeInheritance => &[COMPOSITE, COMPOSITE, Constant, Constant],
         DebugTypeTemplate => &[Of(&[DebugTypeComposite, DebugFunction]), Of(PARAMETERS), Repeat(1)],
-        DebugTypeTemplateParameter => &[Text, Any, Size, SOURCE, Number, Number],
+        DebugTypeTemplateParameter => &[Text, Type, Size, SOURCE, Number, Number],
         DebugGlobalVariable => {
             &[Text, Type, SOURCE, Number, Number, SCOPE, Text, Core(GLOBAL, true), Any, Of(&[DebugTypeMember])]
         }
@@ -204,7 +204,14 @@ impl<'m> Debug<'_, 'm> {
         let (inst, kind) = (self.inst, || self.kind_of(self.inst, word));
         let (def, is_unsigned) = (inst.def(word), || UINT32.admits(inst.type_of(word)));
         let is_type = || {
-            matches!(kind(), Some(DebugTypeBasic..=DebugTypeTemplate | DebugTypeMatrix..=DebugTypeCooperativeMatrixKHR))
+            matches!(
+                kind(),
+                Some(
+                    DebugInfoNone
+                    | DebugTypeBasic..=DebugTypeTemplate
+                    | DebugTypeMatrix..=DebugTypeCooperativeMatrixKHR,
+                )
+            )
         };
         match operand {
             Any | Repeat(_) => true,
@@ -269,12 +276,14 @@ impl<'m> Debug<'_, 'm> {
         if self.set == InstructionSet::ShaderDebugInfo { inst.def(word).detail } else { inst.word(word) }
     }
 
+    fn revision(&self) -> Option<u32> {
+        super::revision(&self.inst.m.inst(self.inst.at).definition(3))
+    }
+
     fn check_irregular(&self, number: u32) -> Checked {
         let (inst, m) = (self.inst, self.inst.m);
-        let or_none = |word: usize, operand: Operand| {
-            if self.kind_of(inst, word) == Some(DebugInfoNone) { Ok(()) } else { self.expect(word, operand) }
-        };
         match number {
+            DebugTypeBasic if inst.has(7) && self.revision() > Some(100) => self.expect(7, Number),
             DebugTypeArray => (4..inst.len()).try_for_each(|word| self.check_count(word)),
             DebugTypeVector | DebugTypeMatrix => {
                 let count = self.number(inst, 4);
@@ -295,10 +304,8 @@ impl<'m> Debug<'_, 'm> {
                     DEBUG_OPERAND,
                     "the size must be a positive integer"
                 );
-                or_none(4, Type)
+                Ok(())
             }
-            DebugTypeTemplateParameter => or_none(4, Type),
-            DebugTypePointer => or_none(3, Type),
             DebugTypeInheritance if self.set == InstructionSet::OpenClDebugInfo => (3..5).try_for_each(|word| {
                 const UNION: u32 = 2;
                 if inst.definition(word).word(6) == UNION {
@@ -332,9 +339,8 @@ impl<'m> Debug<'_, 'm> {
                 Ok(())
             }
             DebugTypeVectorIdEXT | DebugTypeCooperativeMatrixKHR if self.set == InstructionSet::ShaderDebugInfo => {
-                let revision = super::revision(&m.inst(inst.at).definition(3));
                 ensure!(
-                    revision > Some(100),
+                    self.revision() > Some(100),
                     inst.spot(0),
                     DEBUG_OPERAND,
                     "{} needs revision 101 of the set",
