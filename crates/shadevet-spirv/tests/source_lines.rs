@@ -63,3 +63,25 @@ fn shader_debug_info_gives_a_line_and_its_columns() {
     });
     assert_eq!((position(&found), underlined(&found)), ((Some("a.slang"), Some(2), Some(5)), Some("a + b")));
 }
+
+#[test]
+fn a_position_must_lie_within_the_lines_of_its_source() {
+    let is_valid = |text: &str, line: u32, column: u32| {
+        let shader = Shader {
+            imports: r#"%debug = OpExtInstImport "NonSemantic.Shader.DebugInfo.100""#.into(),
+            notes: format!("%file = OpString \"a.hlsl\" %text = OpString \"{text}\""),
+            globals: format!(
+                "%line = OpConstant %uint {line} %column = OpConstant %uint {column}
+                 %source = OpExtInst %void %debug DebugSource %file %text"
+            ),
+            body: "%at = OpExtInst %void %debug DebugLine %source %line %line %column %column".into(),
+            ..Shader::default()
+        };
+        check(bytes(&shader.words())).diagnostics.is_empty()
+    };
+    for text in ["ab\ncd", "ab\ncd\n", "ab\r\ncd\r\n", "ab\rcd\r"] {
+        assert!(is_valid(text, 1, 3) && is_valid(text, 2, 3), "{text:?}");
+        assert!(!is_valid(text, 1, 4) && !is_valid(text, 2, 4) && !is_valid(text, 3, 1), "{text:?}");
+    }
+    assert!(is_valid("", 7, 7));
+}

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fmt;
 
 pub(crate) use shadevet_core::text::counted;
@@ -18,14 +18,28 @@ pub(crate) type Checked<T = ()> = Result<T, Stop>;
 #[derive(Default)]
 pub(crate) struct Findings {
     list: RefCell<Vec<Finding>>,
-    told: RefCell<Option<HashSet<(&'static str, u64)>>>,
+    /// For each rule and key, where its finding is in the list.
+    told: RefCell<Option<HashMap<(&'static str, u64), usize>>>,
+    /// The findings that repeat a warning, and are kept only if they turn out to be errors.
+    retold: RefCell<Vec<usize>>,
 }
 
 impl Findings {
-    /// True only once for each rule and key, so that one mistake is told once.
+    /// Whether to make a finding next, so that one mistake is told once. A warning does not silence an error.
     #[cold]
     pub(crate) fn is_new(&self, rule: &'static Rule, key: impl Into<u64>) -> bool {
-        self.told.borrow_mut().get_or_insert_default().insert((rule.id, key.into()))
+        let key = key.into();
+        let (list, mut told) = (self.list.borrow(), self.told.borrow_mut());
+        let Some(earlier) = told.get_or_insert_default().get_mut(&(rule.id, key)) else {
+            told.get_or_insert_default().insert((rule.id, key), list.len());
+            return true;
+        };
+        let was_lenient = list.get(*earlier).is_some_and(|found| found.rule == rule && found.severity != rule.severity);
+        if was_lenient {
+            *earlier = list.len();
+            self.retold.borrow_mut().push(list.len());
+        }
+        was_lenient
     }
 
     pub(crate) fn at(&self, at: u32, word: usize) -> Spot<'_> {
@@ -46,7 +60,12 @@ impl Findings {
     }
 
     pub(crate) fn into_list(self) -> Vec<Finding> {
-        self.list.into_inner()
+        let (mut list, retold, mut next) = (self.list.into_inner(), self.retold.into_inner(), 0..);
+        list.retain(|found| {
+            let is_retold = next.next().is_some_and(|index| retold.binary_search(&index).is_ok());
+            !is_retold || found.severity == Severity::Error
+        });
+        list
     }
 }
 

@@ -212,7 +212,10 @@ fn product(inst: &Inst<'_>) -> Checked {
 
 fn integer_dot(inst: &Inst<'_>) -> Checked {
     let (result, first) = (inst.result_type(), inst.type_of(3));
-    let second = inst.expect(4, &INTS.tied(tie::COUNT | tie::WIDTH).to(3), &DOT_PRODUCT)?;
+    let is_specialized =
+        [first, inst.type_of(4)].iter().all(|ty| ty.is(class::VECTOR)) && first.count.min(inst.type_of(4).count) == 0;
+    let ties = if is_specialized { tie::WIDTH } else { tie::COUNT | tie::WIDTH };
+    let second = inst.expect(4, &INTS.tied(ties).to(3), &DOT_PRODUCT)?;
     let accumulates = matches!(inst.opcode, op::SDotAccSat | op::UDotAccSat | op::SUDotAccSat);
     if accumulates {
         inst.expect(5, &SAME, &DOT_PRODUCT)?;

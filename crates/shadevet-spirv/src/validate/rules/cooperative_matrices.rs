@@ -56,9 +56,7 @@ pub(super) const ROWS: &[Row] = &[
     row(&[op::CooperativeMatrixMulAddKHR], &MATRIX_OPERATION).gives(KHR, &[KHR, KHR, KHR]).then(multiply),
     row(&[op::CooperativeMatrixMulAddNV], &MATRIX_OPERATION).gives(NV, &[NV, NV, NV]).then(multiply),
     row(&[op::CooperativeMatrixConvertUseEXT], &MATRIX_OPERATION).gives(KHR, &[KHR.tied(tie::WIDTH)]).then(change_use),
-    row(&[op::CooperativeMatrixTransposeNV], &MATRIX_OPERATION)
-        .gives(EITHER, &[EITHER.tied(tie::WIDTH)])
-        .then(change_use),
+    row(&[op::CooperativeMatrixTransposeNV], &MATRIX_OPERATION).gives(EITHER, &[EITHER]).then(change_use),
     row(&[op::CooperativeMatrixReduceEXT], &MATRIX_OPERATION).gives(KHR, &[KHR.tied(tie::COMPONENT)]).then(reduction),
     row(&[op::CooperativeMatrixPerElementOpEXT], &MATRIX_OPERATION).gives(KHR, &[SAME]).then(per_element),
     row(&[op::CooperativeMatrixGetCoordinateEXT], &MATRIX_OPERATION).gives(ivec(2), &[KHR, INT32]),

@@ -250,7 +250,7 @@ fn copied_size(inst: &Inst<'_>, classes: [u32; 2]) -> Checked {
     let Some(size) = inst.constant(3) else { return Ok(()) };
     ensure!(size != 0, spot, POINTER_OPERAND, "the size may not be 0");
     ensure!(
-        !ty.is(class::SINT) || m.signed_constant(inst.word(3)) > Some(0),
+        ty.inst().word(3) != 1 || m.signed_constant(inst.word(3)) > Some(0),
         spot,
         POINTER_OPERAND,
         "the size may not be negative"

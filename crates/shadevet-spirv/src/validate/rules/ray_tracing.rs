@@ -185,8 +185,8 @@ pub(super) const ROWS: &[Row] = &[
     traces(&[op::HitObjectRecordHitWithIndexNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, NV_ATTRIBUTES]),
     traces(&[op::HitObjectRecordHitWithIndexMotionNV], &[NV, SCENE, I, I, I, U, U, V3, F, V3, F, F, NV_ATTRIBUTES])
         .unenforced(),
-    traces(&[op::HitObjectTraceRayNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),
-    traces(&[op::HitObjectTraceRayMotionNV], &[NV, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayNV], &[NV, SCENE, I, U, U, U, U, V3, F, V3, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayMotionNV], &[NV, SCENE, I, U, U, U, U, V3, F, V3, F, F, PAYLOAD]),
     reorders(&[op::ReorderThreadWithHitObjectNV], &[NV, I, I]),
     reorders(&[op::ReorderThreadWithHintNV, op::ReorderThreadWithHintEXT], &[I, I]),
     ext(&[op::HitObjectIsEmptyEXT, op::HitObjectIsHitEXT, op::HitObjectIsMissEXT], BOOL),
@@ -218,14 +218,14 @@ pub(super) const ROWS: &[Row] = &[
     traces(&[op::HitObjectSetShaderBindingTableRecordIndexEXT], &[EXT, I]),
     traces(&[op::HitObjectRecordFromQueryEXT], &[EXT, QUERY, I, EXT_ATTRIBUTES, U]),
     traces(&[op::HitObjectRecordMissEXT, op::HitObjectRecordMissMotionEXT], &[EXT, I, U, V3, F, V3, F, F]),
-    traces(&[op::HitObjectTraceRayEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD]),
-    traces(&[op::HitObjectTraceRayMotionEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayEXT], &[EXT, SCENE, I, U, U, U, U, V3, F, V3, F, PAYLOAD]),
+    traces(&[op::HitObjectTraceRayMotionEXT], &[EXT, SCENE, I, U, U, U, U, V3, F, V3, F, F, PAYLOAD]),
     reorders(&[op::ReorderThreadWithHitObjectEXT], &[EXT, I, I]),
     reorders(&[op::HitObjectReorderExecuteShaderEXT], &[EXT, PAYLOAD, I, I]),
-    reorders(&[op::HitObjectTraceReorderExecuteEXT], &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, PAYLOAD, I, I]),
+    reorders(&[op::HitObjectTraceReorderExecuteEXT], &[EXT, SCENE, I, U, U, U, U, V3, F, V3, F, PAYLOAD, I, I]),
     reorders(
         &[op::HitObjectTraceMotionReorderExecuteEXT],
-        &[EXT, SCENE, I, I, U, U, U, V3, F, V3, F, F, PAYLOAD, I, I],
+        &[EXT, SCENE, I, U, U, U, U, V3, F, V3, F, F, PAYLOAD, I, I],
     ),
     row(&[op::EmitMeshTasksEXT], &MESH)
         .takes(&[U, U, U, POINTER.stored_in(&[TaskPayloadWorkgroupEXT]).variable()])

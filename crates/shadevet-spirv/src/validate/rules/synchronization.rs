@@ -234,7 +234,8 @@ pub(super) fn ordering(inst: &Inst<'_>, word: usize) -> Checked {
         Ok(())
     };
     demand(unequal & RELEASES == 0, 10875, "may not release, since nothing is written")?;
-    let Some(equal) = equal else { return Ok(()) };
+    // Semantics that are only known later promise nothing.
+    let equal = equal.unwrap_or(0);
     let added = unequal & !equal;
     let is_stronger = added & SequentiallyConsistent != 0 || unequal & Acquire != 0 && equal & ORDERS == 0;
     demand(!is_stronger, 10876, "may not have a stronger order than the Equal ones")?;

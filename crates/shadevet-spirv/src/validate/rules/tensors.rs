@@ -117,11 +117,16 @@ fn access(inst: &Inst<'_>, word: usize, value: Ty<'_>, mask_word: usize) -> Chec
         TENSOR,
         "making an element available or visible needs NonPrivateElementARM too"
     );
-    if mask & OutOfBoundsValueARM != 0 {
-        inst.expect_exactly(mask_word + 1, element, "the tensor's element", &TENSOR)
-    } else {
-        Ok(())
+    if mask & OutOfBoundsValueARM == 0 {
+        return Ok(());
     }
+    let check = || inst.expect_exactly(mask_word + 1, element, "the tensor's element", &TENSOR);
+    // `spirv-val` compares only the components.
+    if inst.type_of(mask_word + 1).element() == element {
+        inst.m.findings.as_warnings(check);
+        return Ok(());
+    }
+    check()
 }
 
 fn query_size(inst: &Inst<'_>) -> Checked {

@@ -90,6 +90,7 @@ pub(super) const ROWS: &[Row] = &[
     irregular(&[op::TypeUntypedPointerKHR], untyped_pointer),
     irregular(&[op::TypeForwardPointer], forward_pointer),
     irregular(&[op::TypeFunction], function),
+    irregular(&[op::TypeNodePayloadArrayAMDX], |inst| inst.type_operand(2, &PART).map(drop)),
     irregular(&[op::TypeBufferEXT], buffer),
 ];
 

@@ -5,7 +5,6 @@ mod table;
 use self::table::{BUILT_INS, BuiltIn, OTHER_VUIDS};
 use super::interfaces::{INTERFACE_SET, Interface};
 use super::variables::Variable;
-use crate::finding::Id;
 use crate::grammar::built_in::*;
 use crate::grammar::storage_class::{Input, Output, UniformConstant};
 use crate::grammar::{Kind, capability, decoration, execution_mode as mode, op};
@@ -336,7 +335,7 @@ pub(super) fn check_module(m: &Module<'_>, usage: &mut Usage) {
         if !is_on_object && m.inst(found.decoration.at).word(1) != found.decoration.target {
             found
                 .refuse(0, format_args!("must be a variable, a constant or a struct member"))
-                .map(|draft| draft.warning_if(!m.is_vulkan() && found.value() != WorkgroupSize));
+                .map(|draft| draft.warning_if(!m.is_vulkan()));
         }
     }
     if !m.is_vulkan() {
@@ -453,14 +452,15 @@ fn check_mesh_output<'m>(interface: &Interface<'_>, variable: &Variable<'_>, fou
         found.refuse(number, fault).map(|draft| draft.warning_if(!is_used))
     };
     let primitives = interface.mode(mode::OutputPrimitivesEXT);
-    let check_size = |number: u32| {
+    let check_size = |number: u32, may_be_specialized: bool| {
         let size = variable.data.count;
-        if let Some(primitives) =
-            primitives.filter(|&primitives| variable.data.is(class::ARRAY) && size != 0 && size != primitives)
-        {
+        if let Some(primitives) = primitives.filter(|&primitives| {
+            variable.data.is(class::ARRAY) && (size != 0 || !may_be_specialized) && size != primitives
+        }) {
+            let size = if size == 0 { "a specialized number of".to_owned() } else { size.to_string() };
             refuse(
                 number,
-                format_args!("has {size} elements in {}, but OutputPrimitivesEXT is {primitives}", Id(variable.id.0)),
+                format_args!("has {size} elements in {}, but OutputPrimitivesEXT is {primitives}", variable.id),
             );
         }
     };
@@ -485,13 +485,13 @@ fn check_mesh_output<'m>(interface: &Interface<'_>, variable: &Variable<'_>, fou
             if !is_in_place {
                 refuse(numbers.ty, format_args!("must be an array, or a member of a block, in a mesh shader"));
             }
-            return check_size(if found.is_member() { numbers.block_array_size } else { numbers.array_size });
+            return check_size(if found.is_member() { numbers.block_array_size } else { numbers.array_size }, false);
         }
     };
     if interface.mode(topology).is_none() {
         refuse(numbers[0], format_args!("needs the {} execution mode", Kind::ExecutionMode.name_of(topology)));
     }
-    check_size(numbers[1]);
+    check_size(numbers[1], true);
 }
 
 fn check_nv_indices(interface: &Interface<'_>, found: Declared<'_>) {

@@ -317,7 +317,10 @@ impl<'m> Debug<'_, 'm> {
             DebugValue | DebugDeclare => (6..inst.len()).try_for_each(|word| {
                 let is_index = inst.type_of(word).is(class::INT)
                     || matches!(self.kind_of(inst, word), Some(DebugGlobalVariable | DebugLocalVariable));
-                if is_index || number == DebugDeclare {
+                let is_shader = self.set == InstructionSet::ShaderDebugInfo;
+                if number == DebugDeclare && is_shader {
+                    inst.expect(word, &INT, &DEBUG_OPERAND).map(drop)
+                } else if is_index || number == DebugDeclare {
                     Ok(())
                 } else {
                     self.refuse(word, "an integer or a debug variable")
@@ -423,6 +426,9 @@ impl<'m> Debug<'_, 'm> {
         let mut scratch = inst.m.index.scratch.borrow_mut();
         let lengths = scratch.source_lines.of(&source);
         let (line, column) = (self.number(inst, line_word), self.number(inst, column_word));
+        if lengths.is_empty() {
+            return Ok(());
+        }
         let Some(&length) = lengths.get(line as usize - 1) else {
             return report!(
                 inst.spot(line_word),
@@ -480,23 +486,25 @@ fn count_lines(source: &Inst<'_>, lengths: &mut Vec<u32>) -> Range<usize> {
         if lengths.len() > size_of_val(m.words) {
             break;
         }
-        let (words, mut before) = (text.words_from(2), 0);
+        let (words, mut before, mut after_return) = (text.words_from(2), 0, 0);
         // On a big-endian host the bytes of each word lie backwards, so only the word is sure from the search.
         let mut searched = usize::MAX;
-        for word in memchr::memchr_iter(b'\n', bytemuck::cast_slice(words)).map(|at| at / 4) {
+        for word in memchr::memchr2_iter(b'\n', b'\r', bytemuck::cast_slice(words)).map(|at| at / 4) {
             if std::mem::replace(&mut searched, word) == word {
                 continue;
             }
             for (end, byte) in (4 * word as u32 + 1..).zip(words[word].to_le_bytes()) {
-                if byte == b'\n' {
-                    lengths.push(std::mem::take(&mut length) + end - before);
-                    before = end;
+                match byte {
+                    b'\n' if end == after_return => {}
+                    b'\n' | b'\r' => lengths.push(std::mem::take(&mut length) + end - before),
+                    _ => continue,
                 }
+                (before, after_return) = (end, if byte == b'\r' { end + 1 } else { 0 });
             }
         }
         length +=
             words.last().map_or(0, |last| 4 * words.len() as u32 - last.leading_zeros() / 8).saturating_sub(before);
     }
-    lengths.push(length + 1);
+    lengths.extend((length > 0).then_some(length + 1));
     start..lengths.len()
 }
