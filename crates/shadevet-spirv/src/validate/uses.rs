@@ -252,7 +252,7 @@ impl<'m> Walker<'_, 'm> {
 /// Memory operands may name these, though they are not values.
 fn is_alias_scope(inst: &Inst<'_>, word: usize) -> bool {
     let is_access = matches!(inst.opcode, op::Load | op::Store | op::CopyMemory | op::CopyMemorySized);
-    is_access && matches!(inst.def(word).opcode, op::AliasDomainDeclINTEL..=op::AliasScopeListDeclINTEL)
+    is_access && matches!(inst.def(word).opcode, op::AliasScopeDeclINTEL | op::AliasScopeListDeclINTEL)
 }
 
 fn may_refer_forward(inst: &Inst<'_>, word: usize, def: &Def) -> bool {

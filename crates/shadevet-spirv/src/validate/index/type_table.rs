@@ -152,6 +152,7 @@ fn describe_components(inst: &Inst<'_>, ty: &mut Type) {
     ty.element = part_index(inst, 2);
     let element = inst.m.type_at(ty.element);
     absorb(ty, element);
+    ty.holds &= !holds::LAYOUT;
     (ty.width, ty.scalar) = (element.width, if element.is(class::POINTER) { ty.element } else { element.scalar });
     let vector = match element.traits & class::SCALAR {
         0 => class::POINTER_VECTOR,

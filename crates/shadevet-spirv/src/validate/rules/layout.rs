@@ -497,7 +497,7 @@ impl<'m> Checker<'_, 'm> {
                 if is_padded && !member.is(class::MATRIX) { padded(measure.enforced_alignment) } else { end };
             whole.size = end;
             whole.align_for(measure);
-            whole.straddles |= measure.straddles.rotate_right(offset % 16);
+            whole.straddles |= if offset == u32::MAX { 0 } else { measure.straddles.rotate_right(offset % 16) };
         }
         self.layouts.members = members;
         self.aggregate(Measure { straddles: if self.checks_numbers() { whole.straddles } else { 0 }, ..whole })

@@ -88,7 +88,7 @@ fn operands(number: u32, is_shader: bool) -> &'static [Operand] {
     match number {
         DebugSource => &[Text, Text],
         DebugCompilationUnit => &[Number, Number, SOURCE, Number],
-        DebugTypeBasic => &[Text, Constant, Number, Number],
+        DebugTypeBasic => &[Text, Constant, Number, Number, Number],
         DebugTypePointer => &[Type, Number, Number],
         DebugTypeQualifier => &[Type, Number],
         DebugTypeArray => &[Type],
@@ -283,8 +283,7 @@ impl<'m> Debug<'_, 'm> {
     fn check_irregular(&self, number: u32) -> Checked {
         let (inst, m) = (self.inst, self.inst.m);
         match number {
-            DebugTypeBasic if inst.has(7) && self.revision() > Some(100) => self.expect(7, Number),
-            DebugTypeArray => (4..inst.len()).try_for_each(|word| self.check_count(word)),
+                        DebugTypeArray => (4..inst.len()).try_for_each(|word| self.check_count(word)),
             DebugTypeVector | DebugTypeMatrix => {
                 let count = self.number(inst, 4);
                 ensure!(
