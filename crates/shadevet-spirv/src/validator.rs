@@ -15,7 +15,7 @@ use crate::{Options, binary, input};
 /// for each thread.
 #[derive(Default)]
 pub struct Validator {
-    engine: Engine,
+    engine: Box<Engine>,
     /// For a module that cannot be borrowed as it is.
     copy: Vec<u32>,
 }

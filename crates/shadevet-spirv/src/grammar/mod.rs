@@ -105,27 +105,48 @@ impl Kind {
     /// The enumerant with this value; for a mask, the value is one bit or zero.
     #[inline]
     pub(crate) fn enumerant(self, value: u32) -> Option<&'static Enumerant> {
-        let enumerants = self.spec().enumerants;
-        match SMALL_ENUMERANTS[self as usize].get(value as usize) {
-            Some(&index) => enumerants.get(usize::from(index)).filter(|found| found.value == value),
-            None => enumerants.binary_search_by_key(&value, |found| found.value).ok().map(|index| &enumerants[index]),
+        self.position(value).map(|position| &self.spec().enumerants[position])
+    }
+
+    /// Where a value is among the kind's enumerants, and in tables that run parallel to them.
+    #[inline]
+    pub(crate) const fn position(self, value: u32) -> Option<usize> {
+        let mut slot = first_slot(self as usize, value);
+        while let (kind, position @ ..FREE) = ENUMERANTS[slot] {
+            if kind == self as u8 && self.spec().enumerants[position as usize].value == value {
+                return Some(position as usize);
+            }
+            slot = (slot + 1) % ENUMERANT_SLOTS;
         }
+        None
     }
 }
 
-/// For each kind and each small value that it has, the enumerant's index. Most values in use are small.
-static SMALL_ENUMERANTS: [[u8; 80]; KINDS.len()] = {
-    let mut indexes = [[0; _]; _];
+const ENUMERANT_SLOTS: usize = 1 << 12;
+/// In place of a position: the slot is empty.
+const FREE: u16 = 1 << 15;
+
+const fn first_slot(kind: usize, value: u32) -> usize {
+    ((value ^ (kind as u32) << 24).wrapping_mul(0x9E37_79B1) >> (u32::BITS - ENUMERANT_SLOTS.ilog2())) as usize
+}
+
+/// A hash table, about a quarter full, of each enumerant's kind and position.
+static ENUMERANTS: [(u8, u16); ENUMERANT_SLOTS] = {
+    let mut slots = [(0, FREE); _];
     let mut kind = 0;
     while kind < KINDS.len() {
-        let (enumerants, mut index) = (KINDS[kind].enumerants, 0);
-        while index < enumerants.len() && (enumerants[index].value as usize) < indexes[kind].len() {
-            indexes[kind][enumerants[index].value as usize] = index as u8;
-            index += 1;
+        let mut position = 0;
+        while position < KINDS[kind].enumerants.len() {
+            let mut slot = first_slot(kind, KINDS[kind].enumerants[position].value);
+            while slots[slot].1 != FREE {
+                slot = (slot + 1) % ENUMERANT_SLOTS;
+            }
+            slots[slot] = (kind as u8, position as u16);
+            position += 1;
         }
         kind += 1;
     }
-    indexes
+    slots
 };
 
 /// For each opcode, its index in [`CORE`]; past the end for an opcode that does not exist.

@@ -32,7 +32,8 @@ use crate::{Environment, Options};
 /// The buffers that validation needs. They are emptied between modules, but keep their memory.
 #[derive(Default)]
 pub(crate) struct Engine {
-    index: index::Index,
+    /// Lent to the module under validation.
+    index: Option<index::Index>,
     cfg: cfg::Cfg,
     usage: usage::Usage,
     scratch: rules::Scratch,
@@ -46,7 +47,7 @@ impl Engine {
             options,
             environment: options.environment.unwrap_or(Environment::UNIVERSAL),
             minor: 0,
-            index: std::mem::take(&mut self.index),
+            index: self.index.take().unwrap_or_default(),
             findings: Findings::default(),
             current_function: Cell::new(0),
             current_block: Cell::new(index::GLOBAL_BLOCK),
@@ -69,7 +70,7 @@ impl Engine {
             instructions = m.index.instructions;
         }
         let (environment, is_vulkan) = (m.environment, m.is_vulkan());
-        self.index = m.index;
+        self.index = Some(m.index);
         let mut findings = m.findings.into_list();
         findings.retain(|finding| finding.severity == Severity::Error || !options.errors_only);
         findings.sort_by_key(|finding| finding.place.at);

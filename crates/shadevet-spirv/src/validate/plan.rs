@@ -37,6 +37,12 @@ pub(crate) struct Plan {
 const _: () = assert!(size_of::<Plan>() <= 56);
 
 impl Plan {
+    /// Whether one copy of the walk can serve for both.
+    pub(crate) fn is_like(&self, other: &Plan) -> bool {
+        let key = |plan: &Plan| (plan.row.map(|row| row.numbers), plan.words, plan.notices, plan.is_gated);
+        key(self) == key(other)
+    }
+
     /// Whether the id at a word may be defined later, whatever it is.
     #[inline(always)]
     pub(crate) fn may_refer_forward(&self, word: usize) -> bool {
@@ -62,38 +68,22 @@ pub(crate) const fn of(opcode: u16) -> &'static Plan {
     }
 }
 
-/// Calls a method that is generic over the opcode, for the opcodes that make up most of compilers' output. Those on
-/// one line of a group have the same plan, and share the call for the first.
-macro_rules! match_common_opcodes {
-    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr) => {
-        match_common_opcodes!(
-            $opcode, $this.$method $arguments, $otherwise,
-            Name, MemberName, String, Line, SourceExtension, ModuleProcessed, Decorate, MemberDecorate, Capability,
-            TypePointer, TypeStruct, TypeVector, TypeArray, TypeInt, TypeFunction,
-            Constant, SpecConstant, ConstantComposite, SpecConstantOp,
-            Function, FunctionParameter, FunctionEnd, FunctionCall, ExtInst,
-            Variable, Load, Store, AccessChain, PtrAccessChain, InBoundsPtrAccessChain,
-            CompositeExtract, CompositeInsert, CompositeConstruct, VectorShuffle, Select,
-            Bitcast, UConvert, FConvert, ConvertSToF | ConvertUToF, VectorTimesScalar,
-            IAdd | ISub | IMul | SDiv, UDiv, UMod, FAdd | FSub | FMul | FDiv,
-            BitwiseAnd | BitwiseOr | BitwiseXor, ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical,
-            IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual
-                | ULessThan | SLessThan | ULessThanEqual | SLessThanEqual,
-            FOrdEqual | FUnordNotEqual | FOrdLessThan | FOrdGreaterThan | FOrdLessThanEqual | FOrdGreaterThanEqual,
-            Phi, Label, Branch, BranchConditional, SelectionMerge, LoopMerge, Return, ReturnValue, Unreachable
-        )
-    };
-    ($opcode:expr, $this:ident.$method:ident $arguments:tt, $otherwise:expr, $($common:ident $(| $alike:ident)*),+) => {
-        match $opcode {
-            $(op::$common $(| op::$alike)* => $this.$method::<{ op::$common }, { <[u16]>::len(&[$(op::$alike),*]) == 0 }> $arguments,)+
-            _ => $otherwise,
-        }
-    };
-}
-pub(super) use match_common_opcodes;
+/// How many opcodes no extension adds. Tables by opcode have this length.
+pub(crate) const CORE_OPCODES: usize = op::PtrDiff as usize + 1;
 
-/// The plans of the opcodes that no extension adds, by opcode, to spare the usual instruction a lookup.
-static CORE_PLANS: [Plan; op::PtrDiff as usize + 1] = {
+/// A table by opcode of the copies of a function, each made for one plan so that the compiler folds the plan away.
+/// Opcodes joined by `|` share the copy for the first, so their plans must be the same as far as the function cares.
+macro_rules! copies_by_opcode {
+    ($table:ident, $copy:ident: $($first:ident $(| $alike:ident)*),+ $(,)?) => {$(
+        let copy = $copy::<{ op::$first }, { <[u16]>::is_empty(&[$(op::$alike),*]) }>;
+        $table[op::$first as usize] = copy;
+        $($table[op::$alike as usize] = copy;)*
+    )+};
+}
+pub(super) use copies_by_opcode;
+
+/// The plans by opcode, to spare the usual instruction a lookup.
+static CORE_PLANS: [Plan; CORE_OPCODES] = {
     let mut plans = [UNKNOWN; _];
     let mut opcode = 0;
     while opcode < plans.len() {

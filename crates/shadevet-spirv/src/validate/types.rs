@@ -83,20 +83,27 @@ pub(crate) mod class {
     /// The components are floats in an encoding other than IEEE 754's.
     pub(crate) const ENCODED: u64 = 1 << 56;
 
-    const fn bit_for(value: u32, named: &[u32], field: u64) -> u64 {
-        let mut index = 0;
-        while index < named.len() && named[index] != value {
+    /// For each value up to the largest named one, and then for any other, its place among the bits of a field.
+    const fn places<const N: usize>(named: &[u32]) -> [u8; N] {
+        let (mut places, mut index) = ([named.len() as u8; N], 0);
+        while index < named.len() {
+            places[named[index] as usize] = index as u8;
             index += 1;
         }
-        1 << (field.trailing_zeros() as usize + index)
+        places
+    }
+
+    const fn bit_for(value: u32, places: &[u8], field: u64) -> u64 {
+        let place = places[if (value as usize) < places.len() { value as usize } else { places.len() - 1 }];
+        1 << (field.trailing_zeros() + place as u32)
     }
 
     pub(crate) const fn width_bit(width: u32) -> u64 {
-        bit_for(width, &NAMED_WIDTHS, WIDTHS)
+        bit_for(width, &const { places::<66>(&NAMED_WIDTHS) }, WIDTHS)
     }
 
     pub(crate) const fn count_bit(count: u32) -> u64 {
-        bit_for(count, &NAMED_COUNTS, COUNTS)
+        bit_for(count, &const { places::<18>(&NAMED_COUNTS) }, COUNTS)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Which globals each function uses, and from that, which entry points use each global.
 
-use super::index::{EntryPoint, Reach, refill};
+use super::index::{EntryPoint, Reach};
 use super::module::Module;
 use super::stages::Stages;
 
@@ -22,8 +22,10 @@ pub(crate) struct Usage {
     reach: Reach,
     /// For each id's slot, the bits that reach it.
     bits: Vec<u64>,
-    /// The ids that have any, each with a use that brought some.
-    reached: Vec<Use>,
+    /// The slots that have any, each with a use that brought some.
+    reached: Vec<(Use, usize)>,
+    /// Whether `bits` and `reach` have room for this module.
+    is_sized: bool,
 }
 
 /// The globals that some functions use, directly or through other globals, each with its users' bits.
@@ -37,8 +39,8 @@ impl Usage {
         self.uses.clear();
         self.starts.clear();
         self.links.clear();
-        self.reached.clear();
-        self.bits.clear();
+        self.reached.drain(..).for_each(|(_, slot)| self.bits[slot] = 0);
+        self.is_sized = false;
     }
 
     pub(super) fn begin_function(&mut self) {
@@ -78,11 +80,11 @@ impl Usage {
     }
 
     fn clear_bits(&mut self, m: &Module<'_>) {
-        if self.bits.is_empty() {
-            refill(&mut self.bits, m.index.slots(), 0);
+        if !std::mem::replace(&mut self.is_sized, true) {
+            self.bits.resize(self.bits.len().max(m.index.slots()), 0);
             self.reach.reset(m.index.functions.len());
         }
-        self.reached.drain(..).for_each(|used| self.bits[m.index.slot(used.id)] = 0);
+        self.reached.drain(..).for_each(|(_, slot)| self.bits[slot] = 0);
     }
 
     fn give_to_uses(&mut self, m: &Module<'_>, function: usize, bits: u64) {
@@ -93,9 +95,10 @@ impl Usage {
     }
 
     fn give(&mut self, m: &Module<'_>, used: Use, bits: u64) {
-        let held = &mut self.bits[m.index.slot(used.id)];
+        let slot = m.index.slot(used.id);
+        let held = &mut self.bits[slot];
         if *held == 0 && bits != 0 {
-            self.reached.push(used);
+            self.reached.push((used, slot));
         }
         *held |= bits;
     }
@@ -118,7 +121,7 @@ impl Users<'_> {
 
     /// Each global that is used, with one of its uses and its users.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Use, u64)> {
-        self.usage.reached.iter().map(|&used| (used, self.of(used.id)))
+        self.usage.reached.iter().map(|&(used, slot)| (used, self.usage.bits[slot]))
     }
 
     /// Which entry points of a batch reach a function that uses a global or sets mesh outputs.

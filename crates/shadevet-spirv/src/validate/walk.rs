@@ -7,7 +7,7 @@ use super::findings::Stop;
 use super::index::{GLOBAL_BLOCK, Section, flag};
 use super::inst::Inst;
 use super::module::Module;
-use super::plan::{self, Plan, match_common_opcodes};
+use super::plan::{self, CORE_OPCODES, Plan, copies_by_opcode};
 use super::rules;
 use super::tails::Tails;
 use super::usage::Usage;
@@ -45,6 +45,42 @@ pub(super) fn walk<'m>(m: &'m Module<'m>, cfg: &mut Cfg, usage: &mut Usage) {
     walker.instructions(at..m.index.end);
 }
 
+type Step = for<'m> fn(&mut Walker<'_, 'm>, &'m [u32], u32);
+
+/// The opcodes that make up most of compilers' output have a step of their own.
+static STEPS: [Step; CORE_OPCODES] = {
+    let mut steps = [any_step as Step; _];
+    copies_by_opcode!(
+        steps, step_for:
+        Name, MemberName, String, Line, SourceExtension, ModuleProcessed, Decorate, MemberDecorate, Capability,
+        TypePointer, TypeStruct, TypeVector, TypeArray, TypeInt, TypeFunction,
+        Constant, SpecConstant, ConstantComposite, SpecConstantOp,
+        Function, FunctionParameter, FunctionEnd, FunctionCall, ExtInst,
+        Variable, Load, Store, AccessChain, PtrAccessChain, InBoundsPtrAccessChain,
+        CompositeExtract, CompositeInsert, CompositeConstruct, VectorShuffle, Select,
+        Bitcast, UConvert, SConvert, FConvert, ConvertSToF | ConvertUToF, VectorTimesScalar,
+        IAdd | ISub | IMul | SDiv, UDiv, UMod, FAdd | FSub | FMul | FDiv,
+        BitwiseAnd | BitwiseOr | BitwiseXor, ShiftRightLogical | ShiftRightArithmetic | ShiftLeftLogical,
+        IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual
+            | ULessThan | SLessThan | ULessThanEqual | SLessThanEqual,
+        FOrdEqual | FUnordNotEqual | FOrdLessThan | FOrdGreaterThan | FOrdLessThanEqual | FOrdGreaterThanEqual,
+        Phi, Label, Branch, BranchConditional, SelectionMerge, LoopMerge, Return, ReturnValue, Unreachable,
+    );
+    steps
+};
+
+fn step_for<'m, const OPCODE: u16, const IS_ALONE: bool>(walker: &mut Walker<'_, 'm>, words: &'m [u32], at: u32) {
+    let inst = if IS_ALONE { Inst::with_opcode(walker.m, words, at, OPCODE) } else { Inst::new(walker.m, words, at) };
+    let plan = const { plan::of(OPCODE) };
+    debug_assert!(plan.is_like(plan::of(inst.opcode)), "{} has a plan of its own", inst.name());
+    walker.instruction(&inst, plan);
+}
+
+fn any_step<'m>(walker: &mut Walker<'_, 'm>, words: &'m [u32], at: u32) {
+    let inst = Inst::new(walker.m, words, at);
+    walker.instruction(&inst, plan::of(inst.opcode));
+}
+
 impl<'m> Walker<'_, 'm> {
     fn enter_block(&mut self, block: u32) {
         self.m.current_block.set(block);
@@ -56,22 +92,9 @@ impl<'m> Walker<'_, 'm> {
         let mut rest = &self.m.words[range.start as usize..range.end as usize];
         while let Some(&first) = rest.first() {
             let (words, next) = rest.split_at((first >> 16) as usize);
-            match_common_opcodes!(first as u16, self.common_instruction(words, at), self.other_instruction(words, at));
+            STEPS.get(usize::from(first as u16)).unwrap_or(&(any_step as Step))(self, words, at);
             (rest, at) = (next, at + (first >> 16));
         }
-    }
-
-    /// A copy of [`Self::instruction`] in which the plan and its row are constants, so the compiler folds them away.
-    #[inline(never)]
-    fn common_instruction<const OPCODE: u16, const IS_ALONE: bool>(&mut self, words: &'m [u32], at: u32) {
-        let inst = if IS_ALONE { Inst::with_opcode(self.m, words, at, OPCODE) } else { Inst::new(self.m, words, at) };
-        self.instruction(&inst, const { plan::of(OPCODE) });
-    }
-
-    #[inline(never)]
-    fn other_instruction(&mut self, words: &'m [u32], at: u32) {
-        let inst = Inst::new(self.m, words, at);
-        self.instruction(&inst, plan::of(inst.opcode));
     }
 
     /// The usual instruction gets to its rules without a call, so they can reuse its lookups.

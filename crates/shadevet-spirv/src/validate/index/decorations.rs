@@ -128,7 +128,7 @@ impl<'m> Decorations<'m> {
     /// The first of the kinds that the target has.
     #[inline]
     pub(crate) fn any(self, kinds: &[u32]) -> Option<u32> {
-        kinds.iter().copied().find(|&kind| self.has(kind))
+        if self.set.kinds == 0 { None } else { kinds.iter().copied().find(|&kind| self.has(kind)) }
     }
 
     #[inline]

@@ -165,7 +165,7 @@ pub(crate) struct Index {
     /// Whether the walk has met a cooperative matrix of `Workgroup` scope.
     pub(crate) has_workgroup_matrix: Cell<bool>,
     /// For the rules of one instruction.
-    pub(crate) scratch: RefCell<Scratch>,
+    pub(crate) scratch: Box<RefCell<Scratch>>,
 }
 
 impl Index {

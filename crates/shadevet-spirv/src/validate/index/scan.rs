@@ -5,7 +5,7 @@ use super::{Def, GLOBAL_BLOCK, def_mut, flag};
 use crate::finding::Id;
 use crate::grammar::{HEADER_WORDS, InstructionSet, op, storage_class};
 use crate::validate::module::Module;
-use crate::validate::plan::{self, Plan, match_common_opcodes};
+use crate::validate::plan::{self, CORE_OPCODES, Plan, copies_by_opcode};
 use crate::validate::types::Type;
 
 shadevet_core::rules! {
@@ -41,7 +41,7 @@ pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
             report_framing(scanner.m, at as usize, len);
             break;
         };
-        match_common_opcodes!(first as u16, scanner.common_instruction(inst, at), scanner.other_instruction(inst, at));
+        STEPS.get(usize::from(first as u16)).unwrap_or(&(any_step as Step))(&mut scanner, inst, at);
         (rest, at, count) = (next, at + len as u32, count + 1);
     }
     let Scanner { m, mut layout, .. } = scanner;
@@ -55,18 +55,43 @@ struct Scanner<'s, 'm> {
     bound: u32,
 }
 
+type Step = fn(&mut Scanner<'_, '_>, &[u32], u32);
+
+/// All that may stand anywhere in a block are alike here. Of the rest, the commonest have a step of their own.
+static STEPS: [Step; CORE_OPCODES] = {
+    let mut steps = [any_step as Step; _];
+    let mut opcode = 0;
+    while opcode < steps.len() {
+        match plan::of(opcode as u16) {
+            Plan { section: Section::Block, result_word: 0, .. } => steps[opcode] = step_for::<{ op::Store }, false>,
+            Plan { section: Section::Block, result_word: 2, .. } => steps[opcode] = step_for::<{ op::Load }, false>,
+            _ => {}
+        }
+        opcode += 1;
+    }
+    copies_by_opcode!(
+        steps, step_for:
+        Capability, String, SourceExtension, ModuleProcessed, Line, Name | MemberName, Decorate, MemberDecorate,
+        TypePointer, TypeInt | TypeFloat | TypeVector | TypeArray | TypeRuntimeArray | TypeStruct,
+        Constant, ConstantComposite, SpecConstant | SpecConstantComposite | SpecConstantOp, Variable, ExtInst,
+        Function, FunctionParameter, FunctionEnd, FunctionCall,
+        Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, Return | ReturnValue | Unreachable,
+    );
+    steps
+};
+
+fn step_for<const OPCODE: u16, const IS_ALONE: bool>(scanner: &mut Scanner<'_, '_>, inst: &[u32], at: u32) {
+    let (opcode, plan) = (if IS_ALONE { OPCODE } else { inst[0] as u16 }, const { plan::of(OPCODE) });
+    let key = |plan: &Plan| (plan.section, plan.result_word, plan.result_flags, plan.is_recorded);
+    debug_assert!(key(plan) == key(plan::of(opcode)), "opcode {opcode} has a plan of its own");
+    scanner.instruction(inst, at, opcode, plan);
+}
+
+fn any_step(scanner: &mut Scanner<'_, '_>, inst: &[u32], at: u32) {
+    scanner.instruction(inst, at, inst[0] as u16, plan::of(inst[0] as u16));
+}
+
 impl Scanner<'_, '_> {
-    /// A copy of [`Self::instruction`] in which the plan is a constant.
-    #[inline(never)]
-    fn common_instruction<const OPCODE: u16, const IS_ALONE: bool>(&mut self, inst: &[u32], at: u32) {
-        self.instruction(inst, at, if IS_ALONE { OPCODE } else { inst[0] as u16 }, const { plan::of(OPCODE) });
-    }
-
-    #[inline(never)]
-    fn other_instruction(&mut self, inst: &[u32], at: u32) {
-        self.instruction(inst, at, inst[0] as u16, plan::of(inst[0] as u16));
-    }
-
     /// The usual instruction is in place, has a small new id and a type, and so needs no call.
     #[inline(always)]
     fn instruction(&mut self, inst: &[u32], at: u32, opcode: u16, plan: &Plan) {

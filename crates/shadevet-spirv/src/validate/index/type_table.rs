@@ -63,8 +63,7 @@ pub(super) fn fill(m: &mut Module<'_>) {
 }
 
 fn describe(m: &Module<'_>, index: u32) -> Type {
-    let blank = m.index.types[index as usize];
-    let Type { id, at, opcode, first_member, .. } = blank;
+    let Type { id, at, opcode, first_member, .. } = m.index.types[index as usize];
     let mut ty = Type { id, at, opcode, first_member, unarrayed: index, ..Type::default() };
     let inst = m.inst(at);
     match opcode {

@@ -12,7 +12,7 @@ use crate::validate::index::{EntryPoint, flag};
 use crate::validate::inst::{Inst, storage_name};
 use crate::validate::module::Module;
 use crate::validate::stages::{FRAGMENT, MESH_EXT, TASK_EXT, VERTEX};
-use crate::validate::types::{class, holds};
+use crate::validate::types::{Ty, class, holds};
 use crate::validate::usage::{Usage, Users};
 
 shadevet_core::rules! {
@@ -80,9 +80,21 @@ impl<'m> Interface<'m> {
 
     /// Each sound variable, with the word that lists it.
     pub(super) fn variables(&self) -> impl Iterator<Item = (usize, Variable<'m>)> + Clone + use<'m> {
-        let inst = self.inst;
-        let is_sound = move |&word: &usize| inst.def(word).is_variable() && !inst.def(word).has(flag::BROKEN);
-        (self.first..inst.len()).filter(is_sound).map(move |word| (word, Variable::of(inst.definition(word))))
+        self.variables_where(|_| true)
+    }
+
+    /// Those whose pointer type passes a test.
+    #[inline]
+    pub(super) fn variables_where<F: Fn(Ty<'m>) -> bool + Clone>(
+        &self,
+        is_wanted: F,
+    ) -> impl Iterator<Item = (usize, Variable<'m>)> + Clone + use<'m, F> {
+        let m = self.inst.m;
+        (self.first..).zip(self.inst.words_from(self.first)).filter_map(move |(word, &id)| {
+            let def = m.def(id);
+            let is_sound = def.is_variable() && !def.has(flag::BROKEN);
+            (is_sound && is_wanted(m.type_at(def.value_type))).then(|| (word, Variable::of(m.inst(def.at))))
+        })
     }
 
     pub(super) fn name(&self) -> String {
@@ -245,7 +257,7 @@ fn check_variable(interface: &Interface<'_>, variable: &Variable<'_>) {
 
 fn check_set(interface: &Interface<'_>) {
     let (inst, m) = (&interface.inst, interface.inst.m);
-    let of_class = |class: u32| interface.variables().filter(move |(_, variable)| variable.storage == class);
+    let of_class = |class: u32| interface.variables_where(move |pointer| pointer.storage == class);
     let present = interface.variables().fold([false; 3], |[io, workgroup, other], (_, variable)| {
         let is_single = matches!(
             variable.storage,
@@ -288,7 +300,7 @@ fn check_set(interface: &Interface<'_>) {
 
 fn check_workgroup_blocks(interface: &Interface<'_>) {
     let m = interface.inst.m;
-    let workgroup = || interface.variables().filter(|(_, variable)| variable.storage == Workgroup);
+    let workgroup = || interface.variables_where(|pointer| pointer.storage == Workgroup);
     let is_block = |variable: &Variable<'_>| variable.data.is(class::STRUCT) && variable.data.decorations().has(Block);
     let refuse = |found: Option<(usize, Variable<'_>)>, fault: &str| {
         if let Some((word, variable)) = found {

@@ -344,8 +344,7 @@ pub(super) fn check(interface: &Interface<'_>, locations: &mut Locations) {
     listed.clear();
     listed.extend(
         interface
-            .variables()
-            .filter(|(_, variable)| matches!(variable.storage, Input | Output | TileImageEXT))
+            .variables_where(|pointer| matches!(pointer.storage, Input | Output | TileImageEXT))
             .map(|(_, variable)| variable.inst.at),
     );
     listed.sort_unstable();

@@ -62,7 +62,15 @@ fn all_vuids() -> Vec<String> {
 }
 
 fn row(value: u32) -> Option<&'static BuiltIn> {
-    BUILT_INS.iter().find(|row| row.value == value)
+    static ROWS: [Option<&BuiltIn>; Kind::BuiltIn.spec().enumerants.len()] = {
+        let (mut rows, mut listed) = ([None; _], BUILT_INS);
+        while let [row, rest @ ..] = listed {
+            rows[Kind::BuiltIn.position(row.value).unwrap()] = Some(row);
+            listed = rest;
+        }
+        rows
+    };
+    ROWS[Kind::BuiltIn.position(value)?]
 }
 
 /// One `BuiltIn` decoration.
@@ -370,7 +378,7 @@ pub(super) fn check_interface(interface: &Interface<'_>, users: &Users<'_>) {
     if !m.index.decorations.uses(decoration::BuiltIn) {
         return;
     }
-    let variables = || interface.variables().filter(|(_, variable)| matches!(variable.storage, Input | Output));
+    let variables = || interface.variables_where(|pointer| matches!(pointer.storage, Input | Output));
     let all =
         || variables().flat_map(|(word, variable)| of_variable(&variable).map(move |found| (word, variable, found)));
     let key = |(word, variable, found): (usize, Variable<'_>, Declared<'_>)| {

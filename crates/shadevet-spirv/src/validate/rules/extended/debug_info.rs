@@ -201,30 +201,24 @@ impl<'m> Debug<'_, 'm> {
 
     #[inline(always)]
     fn admits(&self, word: usize, operand: Operand) -> bool {
-        let (inst, kind) = (self.inst, || self.kind_of(self.inst, word));
-        let (def, is_unsigned) = (inst.def(word), || UINT32.admits(inst.type_of(word)));
-        let is_type = || {
-            matches!(
-                kind(),
-                Some(
-                    DebugInfoNone
-                    | DebugTypeBasic..=DebugTypeTemplate
-                    | DebugTypeMatrix..=DebugTypeCooperativeMatrixKHR,
-                )
-            )
-        };
+        let (inst, def, kind) = (self.inst, self.inst.def(word), self.kind_of(self.inst, word));
+        let is_type = matches!(
+            kind,
+            Some(DebugInfoNone | DebugTypeBasic..=DebugTypeTemplate | DebugTypeMatrix..=DebugTypeCooperativeMatrixKHR)
+        );
         match operand {
             Any | Repeat(_) => true,
             Text => def.opcode == op::String,
             Constant => def.opcode == op::Constant,
-            Size => def.opcode == op::Constant || kind() == Some(DebugInfoNone),
-            Number => self.set != InstructionSet::ShaderDebugInfo || def.opcode == op::Constant && is_unsigned(),
-            Specializable => def.has(flag::CONSTANT) && is_unsigned(),
-            Type => is_type(),
-            TypeOrParameter => is_type() || kind().is_some_and(|kind| PARAMETERS.contains(&kind)),
-            Of(&[only]) => kind() == Some(only),
-            Of(kinds) => kind().is_some_and(|kind| kinds.contains(&kind)),
-            Core(opcodes, or_none) => opcodes.contains(&def.opcode) || or_none && kind() == Some(DebugInfoNone),
+            Size => def.opcode == op::Constant || kind == Some(DebugInfoNone),
+            Number if self.set != InstructionSet::ShaderDebugInfo => true,
+            Number => def.opcode == op::Constant && UINT32.admits(inst.m.type_at(def.value_type)),
+            Specializable => def.has(flag::CONSTANT) && UINT32.admits(inst.type_of(word)),
+            Type => is_type,
+            TypeOrParameter => is_type || kind.is_some_and(|kind| PARAMETERS.contains(&kind)),
+            Of(&[only]) => kind == Some(only),
+            Of(kinds) => kind.is_some_and(|kind| kinds.contains(&kind)),
+            Core(opcodes, or_none) => opcodes.contains(&def.opcode) || or_none && kind == Some(DebugInfoNone),
         }
     }
 
@@ -283,7 +277,7 @@ impl<'m> Debug<'_, 'm> {
     fn check_irregular(&self, number: u32) -> Checked {
         let (inst, m) = (self.inst, self.inst.m);
         match number {
-                        DebugTypeArray => (4..inst.len()).try_for_each(|word| self.check_count(word)),
+            DebugTypeArray => (4..inst.len()).try_for_each(|word| self.check_count(word)),
             DebugTypeVector | DebugTypeMatrix => {
                 let count = self.number(inst, 4);
                 ensure!(
