@@ -18,28 +18,36 @@ pub(crate) type Checked<T = ()> = Result<T, Stop>;
 #[derive(Default)]
 pub(crate) struct Findings {
     list: RefCell<Vec<Finding>>,
-    /// For each rule and key, where its finding is in the list.
-    told: RefCell<Option<HashMap<(&'static str, u64), usize>>>,
+    told: RefCell<Option<HashMap<(&'static str, u64), Telling>>>,
     /// The findings that repeat a warning, and are kept only if they turn out to be errors.
     retold: RefCell<Vec<usize>>,
+}
+
+/// How often a mistake has been told, and where in the list it last was.
+#[derive(Default)]
+struct Telling {
+    times: u8,
+    index: usize,
 }
 
 impl Findings {
     /// Whether to make a finding next, so that one mistake is told once. A warning does not silence an error.
     #[cold]
     pub(crate) fn is_new(&self, rule: &'static Rule, key: impl Into<u64>) -> bool {
-        let key = key.into();
+        /// Bounds the findings that are made only to be dropped.
+        const MOST_TELLINGS: u8 = 4;
         let (list, mut told) = (self.list.borrow(), self.told.borrow_mut());
-        let Some(earlier) = told.get_or_insert_default().get_mut(&(rule.id, key)) else {
-            told.get_or_insert_default().insert((rule.id, key), list.len());
-            return true;
-        };
-        let was_lenient = list.get(*earlier).is_some_and(|found| found.rule == rule && found.severity != rule.severity);
-        if was_lenient {
-            *earlier = list.len();
+        let telling = told.get_or_insert_default().entry((rule.id, key.into())).or_default();
+        if telling.times > 0 {
+            let was_lenient =
+                list.get(telling.index).is_some_and(|last| last.rule == rule && last.severity != rule.severity);
+            if !was_lenient || telling.times == MOST_TELLINGS {
+                return false;
+            }
             self.retold.borrow_mut().push(list.len());
         }
-        was_lenient
+        *telling = Telling { times: telling.times + 1, index: list.len() };
+        true
     }
 
     pub(crate) fn at(&self, at: u32, word: usize) -> Spot<'_> {
@@ -81,19 +89,23 @@ impl<'m> Spot<'m> {
     #[cold]
     #[inline(never)]
     pub(crate) fn report_worded(self, rule: &'static Rule, message: impl FnOnce() -> String) -> Draft<'m> {
-        self.report(rule, format_args!("{}", message()))
+        self.add(rule, message())
     }
 
     #[cold]
     #[inline(never)]
     pub(crate) fn report(self, rule: &'static Rule, message: fmt::Arguments<'_>) -> Draft<'m> {
+        self.add(rule, message.to_string())
+    }
+
+    fn add(self, rule: &'static Rule, message: String) -> Draft<'m> {
         let mut list = self.findings.list.borrow_mut();
         list.push(Finding {
             rule,
             severity: rule.severity,
             vuids: Vec::new(),
             place: self.place,
-            message: message.to_string(),
+            message,
             label: Cow::Borrowed(""),
             help: None,
             note: None,

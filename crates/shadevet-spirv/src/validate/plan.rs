@@ -37,12 +37,6 @@ pub(crate) struct Plan {
 const _: () = assert!(size_of::<Plan>() <= 56);
 
 impl Plan {
-    /// Whether one copy of the walk can serve for both.
-    pub(crate) fn is_like(&self, other: &Plan) -> bool {
-        let key = |plan: &Plan| (plan.row.map(|row| row.numbers), plan.words, plan.notices, plan.is_gated);
-        key(self) == key(other)
-    }
-
     /// Whether the id at a word may be defined later, whatever it is.
     #[inline(always)]
     pub(crate) fn may_refer_forward(&self, word: usize) -> bool {
@@ -72,12 +66,15 @@ pub(crate) const fn of(opcode: u16) -> &'static Plan {
 pub(crate) const CORE_OPCODES: usize = op::PtrDiff as usize + 1;
 
 /// A table by opcode of the copies of a function, each made for one plan so that the compiler folds the plan away.
-/// Opcodes joined by `|` share the copy for the first, so their plans must be the same as far as the function cares.
+/// Opcodes joined by `|` share the copy for the first, and the build fails unless `$are_alike` says that they may.
 macro_rules! copies_by_opcode {
-    ($table:ident, $copy:ident: $($first:ident $(| $alike:ident)*),+ $(,)?) => {$(
+    ($table:ident, $copy:ident, $are_alike:ident: $($first:ident $(| $alike:ident)*),+ $(,)?) => {$(
         let copy = $copy::<{ op::$first }, { <[u16]>::is_empty(&[$(op::$alike),*]) }>;
         $table[op::$first as usize] = copy;
-        $($table[op::$alike as usize] = copy;)*
+        $(
+            assert!($are_alike(op::$first, op::$alike));
+            $table[op::$alike as usize] = copy;
+        )*
     )+};
 }
 pub(super) use copies_by_opcode;

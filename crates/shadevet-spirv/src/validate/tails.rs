@@ -12,7 +12,7 @@ use super::types::class;
 use crate::grammar::{Category, InstructionSet, Kind, Operand, Quantifier};
 
 /// How many there may be of something.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Count {
     pub(crate) least: u16,
     pub(crate) most: u16,

@@ -179,6 +179,8 @@ pub(crate) struct Type {
     pub(crate) opcode: u16,
     /// Whether it has 8- or 16-bit parts that a shader may only store and convert.
     pub(crate) is_storage_only: bool,
+    /// Whether it is a struct with an `Offset` on itself or on a member of its own.
+    pub(crate) has_offsets: bool,
 }
 
 const _: () = assert!(size_of::<Type>() == 64);

@@ -51,7 +51,7 @@ type Step = for<'m> fn(&mut Walker<'_, 'm>, &'m [u32], u32);
 static STEPS: [Step; CORE_OPCODES] = {
     let mut steps = [any_step as Step; _];
     copies_by_opcode!(
-        steps, step_for:
+        steps, step_for, are_alike:
         Name, MemberName, String, Line, SourceExtension, ModuleProcessed, Decorate, MemberDecorate, Capability,
         TypePointer, TypeStruct, TypeVector, TypeArray, TypeInt, TypeFunction,
         Constant, SpecConstant, ConstantComposite, SpecConstantOp,
@@ -69,11 +69,21 @@ static STEPS: [Step; CORE_OPCODES] = {
     steps
 };
 
+/// Whether two opcodes have one row, and the same ids and nothing else for operands.
+const fn are_alike(first: u16, other: u16) -> bool {
+    let (a, b) = (plan::of(first), plan::of(other));
+    let (Some(a_row), Some(b_row), [], []) = (a.row, b.row, a.tail, b.tail) else { return false };
+    a_row.numbers[0] == b_row.numbers[0]
+        && a.words.least == b.words.least
+        && a.words.most == b.words.most
+        && a.notices == b.notices
+        && a.type_notices == b.type_notices
+        && a.is_gated == b.is_gated
+}
+
 fn step_for<'m, const OPCODE: u16, const IS_ALONE: bool>(walker: &mut Walker<'_, 'm>, words: &'m [u32], at: u32) {
     let inst = if IS_ALONE { Inst::with_opcode(walker.m, words, at, OPCODE) } else { Inst::new(walker.m, words, at) };
-    let plan = const { plan::of(OPCODE) };
-    debug_assert!(plan.is_like(plan::of(inst.opcode)), "{} has a plan of its own", inst.name());
-    walker.instruction(&inst, plan);
+    walker.instruction(&inst, const { plan::of(OPCODE) });
 }
 
 fn any_step<'m>(walker: &mut Walker<'_, 'm>, words: &'m [u32], at: u32) {

@@ -446,7 +446,7 @@ impl<'m> Checker<'_, 'm> {
 
     fn check_branches(&mut self, block: u32) -> Checked {
         let (graph, own) = (self.graph, self.places[block as usize].construct);
-        let construct = self.constructs[own as usize];
+        let construct = &self.constructs[own as usize];
         if construct.is_in_continue && graph.outgoing(block).is_empty() {
             let (blocks, end) = (self.blocks, self.blocks.terminator(block));
             return report!(
@@ -469,12 +469,19 @@ impl<'m> Checker<'_, 'm> {
             if place.construct == own || place.around == own || merge == Some(to) {
                 continue;
             }
-            if !self.contains(&construct, to) {
-                self.check_exit(block, to, &construct)?;
-            }
-            self.check_entry(block, to)?;
+            self.check_crossing(block, to, own)?;
         }
         Ok(())
+    }
+
+    /// Checks a branch that is not plainly within a construct, into a nested one, or to its merge block.
+    #[inline(never)]
+    fn check_crossing(&mut self, block: u32, to: u32, own: u32) -> Checked {
+        let construct = self.constructs[own as usize];
+        if !self.contains(&construct, to) {
+            self.check_exit(block, to, &construct)?;
+        }
+        self.check_entry(block, to)
     }
 
     fn check_exit(&mut self, block: u32, to: u32, construct: &Construct) -> Checked {
@@ -589,6 +596,7 @@ impl<'m> Checker<'_, 'm> {
         Ok(())
     }
 
+    #[inline(never)]
     fn check_selection(&mut self, block: u32) -> Checked {
         let (graph, role) = (self.graph, self.roles[block as usize]);
         let branch = self.blocks.terminator(block);

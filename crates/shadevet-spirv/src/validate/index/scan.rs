@@ -57,20 +57,20 @@ struct Scanner<'s, 'm> {
 
 type Step = fn(&mut Scanner<'_, '_>, &[u32], u32);
 
-/// All that may stand anywhere in a block are alike here. Of the rest, the commonest have a step of their own.
+/// Nearly all code is like a load or a store here. Of the rest, the commonest have a step of their own.
 static STEPS: [Step; CORE_OPCODES] = {
     let mut steps = [any_step as Step; _];
     let mut opcode = 0;
     while opcode < steps.len() {
-        match plan::of(opcode as u16) {
-            Plan { section: Section::Block, result_word: 0, .. } => steps[opcode] = step_for::<{ op::Store }, false>,
-            Plan { section: Section::Block, result_word: 2, .. } => steps[opcode] = step_for::<{ op::Load }, false>,
-            _ => {}
+        if are_alike(op::Store, opcode as u16) {
+            steps[opcode] = step_for::<{ op::Store }, false>;
+        } else if are_alike(op::Load, opcode as u16) {
+            steps[opcode] = step_for::<{ op::Load }, false>;
         }
         opcode += 1;
     }
     copies_by_opcode!(
-        steps, step_for:
+        steps, step_for, are_alike:
         Capability, String, SourceExtension, ModuleProcessed, Line, Name | MemberName, Decorate, MemberDecorate,
         TypePointer, TypeInt | TypeFloat | TypeVector | TypeArray | TypeRuntimeArray | TypeStruct,
         Constant, ConstantComposite, SpecConstant | SpecConstantComposite | SpecConstantOp, Variable, ExtInst,
@@ -80,11 +80,16 @@ static STEPS: [Step; CORE_OPCODES] = {
     steps
 };
 
+const fn are_alike(first: u16, other: u16) -> bool {
+    let (a, b) = (plan::of(first), plan::of(other));
+    a.section as u8 == b.section as u8
+        && a.result_word == b.result_word
+        && a.result_flags == b.result_flags
+        && a.is_recorded == b.is_recorded
+}
+
 fn step_for<const OPCODE: u16, const IS_ALONE: bool>(scanner: &mut Scanner<'_, '_>, inst: &[u32], at: u32) {
-    let (opcode, plan) = (if IS_ALONE { OPCODE } else { inst[0] as u16 }, const { plan::of(OPCODE) });
-    let key = |plan: &Plan| (plan.section, plan.result_word, plan.result_flags, plan.is_recorded);
-    debug_assert!(key(plan) == key(plan::of(opcode)), "opcode {opcode} has a plan of its own");
-    scanner.instruction(inst, at, opcode, plan);
+    scanner.instruction(inst, at, if IS_ALONE { OPCODE } else { inst[0] as u16 }, const { plan::of(OPCODE) });
 }
 
 fn any_step(scanner: &mut Scanner<'_, '_>, inst: &[u32], at: u32) {

@@ -196,6 +196,7 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
     let m = inst.m;
     (ty.traits, ty.count) = (class::STRUCT, inst.len() as u32 - 2);
     let mut own = if m.decorations(ty.id).is_block() { holds::BLOCK | holds::LAYOUT } else { 0 };
+    ty.has_offsets = m.decorations(ty.id).has(Offset);
     for member in 0..ty.count {
         absorb(ty, m.type_at(part_index(inst, 2 + member as usize)));
         let decorations = m.decoration_set(ty.first_member + member);
@@ -204,6 +205,7 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
         }
         if decorations.any(&[Offset, OffsetIdEXT, MatrixStride, RowMajor, ColMajor]).is_some() {
             own |= holds::LAYOUT;
+            ty.has_offsets |= decorations.has(Offset);
         }
     }
     if own & holds::BUILT_IN != 0 {

@@ -44,7 +44,8 @@ shadevet_core::rules! {
 pub(super) const ROWS: &[Row] = &[irregular(&[op::Function], function), irregular(&[op::FunctionCall], call)];
 
 pub(super) fn is_imported(m: &Module<'_>, id: u32) -> bool {
-    m.decorations(id).inst(decoration::LinkageAttributes).words.last() == Some(&linkage_type::Import)
+    let linkage = m.decorations(id).get(decoration::LinkageAttributes);
+    linkage.is_some_and(|linkage| m.inst(linkage.at).words.last() == Some(&linkage_type::Import))
 }
 
 fn function(inst: &Inst<'_>) -> Checked {

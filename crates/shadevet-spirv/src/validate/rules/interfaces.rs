@@ -4,7 +4,7 @@ use super::variables::Variable;
 use super::{Scratch, built_ins, decorations, locations};
 use crate::finding::Id;
 use crate::grammar::decoration::{
-    Aliased, Block, BuiltIn, Centroid, Component, Flat, Location, NoPerspective, Offset, PerPrimitiveEXT, Sample,
+    Aliased, Block, BuiltIn, Centroid, Component, Flat, Location, NoPerspective, PerPrimitiveEXT, Sample,
 };
 use crate::grammar::storage_class::*;
 use crate::grammar::{Kind, capability, execution_mode, op};
@@ -192,35 +192,26 @@ fn check_variable(interface: &Interface<'_>, variable: &Variable<'_>) {
     if !matches!(storage, Input | Output) {
         return;
     }
-    if data.is(class::STRUCT) && data.holds(holds::BUILT_IN | holds::LAYOUT) {
-        let members = || (0..data.count).map(|index| data.member_decorations(index));
-        if members().any(|member| member.has(BuiltIn)) {
-            if !data.decorations().has(Block) {
-                refuse(4919, format_args!("holds a struct of built-ins, which must be decorated Block"));
-            } else if let Some(kind) = decorations.any(&[Location, Component]).filter(|_| m.is_vulkan()) {
-                refuse(
-                    4915,
-                    format_args!("holds built-ins, so it may not be decorated {}", Kind::Decoration.name_of(kind)),
-                );
-            }
+    if data.member_decorations(0).has(BuiltIn) {
+        if !data.decorations().has(Block) {
+            refuse(4919, format_args!("holds a struct of built-ins, which must be decorated Block"));
+        } else if let Some(kind) = decorations.any(&[Location, Component]).filter(|_| m.is_vulkan()) {
+            refuse(
+                4915,
+                format_args!("holds built-ins, so it may not be decorated {}", Kind::Decoration.name_of(kind)),
+            );
         }
-        if let Some(placed) = members().chain([data.decorations()]).find(|member| member.has(Offset)) {
-            let draft = match storage {
-                // A task shader's outputs reach a mesh shader by offset.
-                _ if m.has(capability::MeshShadingNV) => None,
-                Input => refuse(12509, format_args!("is an input, so its members may not have an Offset")),
-                _ if m.has(capability::TransformFeedback) => None,
-                _ => refuse(
-                    4716,
-                    format_args!("has a member with an Offset, which an output needs transform feedback for"),
-                ),
-            };
-            draft.map(|draft| {
-                draft
-                    .related(placed.spot(Offset), "given here")
-                    .help("give the variable a copy of the struct without offsets")
-            });
-        }
+    }
+    // An NV task shader's outputs reach the mesh shader by offset.
+    if data.has_offsets && !m.has(capability::MeshShadingNV) {
+        let draft = match storage {
+            Input => refuse(12509, format_args!("is an input, so its members may not have an Offset")),
+            _ if m.has(capability::TransformFeedback) => None,
+            _ => refuse(4716, format_args!("is an output whose members have an Offset, which needs TransformFeedback")),
+        };
+        draft.map(|draft| {
+            draft.related(data.spot(), "its type").help("give the variable a copy of the struct without offsets")
+        });
     }
     if !m.is_vulkan() {
         return;

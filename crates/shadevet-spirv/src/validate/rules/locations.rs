@@ -78,8 +78,11 @@ impl Claim {
     /// Whether `spirv-val` sees an overlap. Of an array in an array, it counts only the first element.
     #[cold]
     fn is_seen_to_overlap(&self, other: &Claim) -> bool {
-        let mut shared = self.first.max(other.first)..self.end.min(other.end);
-        shared.any(|at| (0..4).any(|component| self.is_counted(at, component) && other.is_counted(at, component)))
+        /// More locations than any device has, and a bound on the work for each overlap.
+        const SEARCHED: usize = 256;
+        let shared = self.first.max(other.first)..self.end.min(other.end);
+        let is_seen = |at| (0..4).any(|component| self.is_counted(at, component) && other.is_counted(at, component));
+        shared.take(SEARCHED).any(is_seen)
     }
 }
 
