@@ -114,7 +114,7 @@ fn composite(inst: &Inst<'_>) -> Checked {
     for word in 3..inst.len() {
         let def = inst.def(word);
         let is_fixed = def.has(flag::CONSTANT) || matches!(def.opcode, op::Undef | op::PoisonKHR);
-        if !(is_fixed || is_specialized && def.is_variable()) {
+        if !is_fixed {
             return inst.not_constant(word, &CONSTITUENT).stop();
         }
         if def.has(flag::SPECIALIZED) && !is_specialized {

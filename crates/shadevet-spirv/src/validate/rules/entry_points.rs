@@ -111,7 +111,9 @@ pub(crate) fn check_storage_stage(inst: &Inst<'_>, word: usize) {
             storage_name(storage),
             names(wrong)
         )
-        .help(format!("it exists only in {}", names(allowed)));
+        .help(format!("it exists only in {}", names(allowed)))
+        // `spirv-val` follows only typed pointers here.
+        .warning_if(pointer.is(class::UNTYPED_POINTER));
         m.show_entry_point(draft, m.current_function.get(), wrong);
     }
 }

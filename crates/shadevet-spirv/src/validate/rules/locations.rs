@@ -167,8 +167,11 @@ impl Locations {
 
     fn claim_variable(&mut self, interface: &Interface<'_>, variable: &Variable<'_>) -> Checked {
         let (decorations, id) = (variable.decorations(), variable.id);
+        if decorations.has(BuiltIn) {
+            return Ok(());
+        }
         let ty = per_vertex_type(interface, variable)?;
-        if decorations.has(BuiltIn) || ty.is(class::STRUCT) && ty.holds(holds::BUILT_IN) {
+        if ty.is(class::STRUCT) && ty.holds(holds::BUILT_IN) {
             return Ok(());
         }
         let has_located_member =
