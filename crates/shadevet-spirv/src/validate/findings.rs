@@ -62,6 +62,12 @@ impl Findings {
         self.list.borrow_mut()[first..].iter_mut().for_each(|finding| finding.severity = Severity::Warning);
     }
 
+    /// The last finding, if it is of this rule.
+    pub(crate) fn last(&self, rule: &'static Rule) -> Option<Draft<'_>> {
+        let list = self.list.borrow();
+        (list.last()?.rule == rule).then(|| Draft { findings: self, index: list.len() - 1 })
+    }
+
     /// Whether the last finding is only a warning about the instruction at an offset.
     pub(crate) fn ends_with_warning_at(&self, at: u32) -> bool {
         self.list.borrow().last().is_some_and(|last| last.place.at == at && last.severity == Severity::Warning)
@@ -128,6 +134,10 @@ impl Draft<'_> {
     fn edit(self, change: impl FnOnce(&mut Finding)) -> Self {
         change(&mut self.findings.list.borrow_mut()[self.index]);
         self
+    }
+
+    pub(crate) fn place(self) -> Place {
+        self.findings.list.borrow()[self.index].place
     }
 
     /// Adds the one of the rule's VUIDs that has this number. Zero adds none. VUIDs are dropped outside Vulkan.

@@ -26,7 +26,7 @@ use shadevet_core::Severity;
 use self::findings::Findings;
 use self::module::Module;
 pub(crate) use self::rules::all as rules;
-use crate::finding::Outcome;
+use crate::finding::{Finding, Outcome};
 use crate::{Environment, Options};
 
 /// The buffers that validation needs. They are emptied between modules, but keep their memory.
@@ -74,10 +74,24 @@ impl Engine {
         let mut findings = m.findings.into_list();
         findings.retain(|finding| finding.severity == Severity::Error || !options.errors_only);
         findings.sort_by_key(|finding| finding.place.at);
+        drop_consequences_of_misplacement(&mut findings);
         if !is_vulkan {
             findings.iter_mut().for_each(|finding| finding.vuids.clear());
         }
         rules::classify(&mut findings);
         Outcome { environment, environment_note, instructions, findings }
     }
+}
+
+/// An instruction in the wrong place is most likely the wrong instruction, so nothing else is said of it, unless Vulkan
+/// has a rule for that. The index pass reports first, so its finding leads those of its instruction.
+fn drop_consequences_of_misplacement(findings: &mut Vec<Finding>) {
+    let mut misplaced = None;
+    findings.retain(|finding| {
+        let is_consequence = misplaced == Some(finding.place.at) && finding.vuids.is_empty();
+        if finding.place.at != 0 && index::MISPLACEMENT_RULES.contains(&finding.rule) {
+            misplaced = Some(finding.place.at);
+        }
+        !is_consequence
+    });
 }

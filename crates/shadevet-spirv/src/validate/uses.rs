@@ -207,7 +207,10 @@ impl<'m> Walker<'_, 'm> {
     fn report_kind(&mut self, inst: &Inst<'m>, word: usize, flags: u16) {
         self.is_sound = false;
         let (id, origin) = (inst.id(word), inst.definition(word));
-        if !self.m.findings.is_new(&ID_KIND, id.0) {
+        // Several such operands in one instruction most likely mean one wrong opcode.
+        if self.m.findings.last(&ID_KIND).is_some_and(|last| last.place().at == inst.at)
+            || !self.m.findings.is_new(&ID_KIND, id.0)
+        {
             return;
         }
         let kind = match flags {

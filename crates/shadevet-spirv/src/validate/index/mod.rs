@@ -15,7 +15,7 @@ pub(crate) use calls::{CallGraph, EntryPoint, Reach};
 pub(crate) use decorations::{Decoration, DecorationTable, Decorations, WHOLE};
 pub(crate) use features::Features;
 pub(crate) use scan::{RULES as FRAMING_RULES, is_recorded};
-pub(crate) use sections::{RULES as LAYOUT_RULES, Section};
+pub(crate) use sections::{MISPLACEMENT_RULES, RULES as LAYOUT_RULES, Section};
 
 use super::module::Module;
 use super::rules::Scratch;

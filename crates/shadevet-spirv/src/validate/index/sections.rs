@@ -37,6 +37,8 @@ shadevet_core::rules! {
     }
 }
 
+pub(crate) const MISPLACEMENT_RULES: &[&shadevet_core::Rule] = &[&SECTION_ORDER, &FUNCTION_LAYOUT];
+
 /// Where an instruction belongs. Up to `Graphs` these are the module's sections, in order.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Section {
@@ -315,7 +317,10 @@ impl Layout {
             State::Parameters => "comes before the function's first OpLabel, but must be in a block",
             _ => "comes after its block's terminator, but must be in a block",
         };
-        self.misplaced(m, here, &FUNCTION_LAYOUT, fault);
+        // One missing label leaves all of its block's code outside.
+        if self.state == State::Outside || m.findings.is_new(&FUNCTION_LAYOUT, self.block) {
+            self.misplaced(m, here, &FUNCTION_LAYOUT, fault);
+        }
         self.spoil_function(m);
     }
 

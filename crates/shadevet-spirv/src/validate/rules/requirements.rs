@@ -4,7 +4,7 @@ use crate::environment::Api;
 use crate::grammar::capability::*;
 use crate::grammar::{self, EXTENSIONS, Enumerant, Kind, NEVER, Requirements};
 use crate::grammar::{addressing_model, built_in, decoration, extension, group_operation, memory_model, op};
-use crate::validate::findings::{Checked, Spot, either};
+use crate::validate::findings::{Checked, Draft, Spot, either};
 use crate::validate::inst::Inst;
 use crate::validate::module::Module;
 use crate::validate::signature::{Row, irregular};
@@ -129,17 +129,26 @@ fn capability(inst: &Inst<'_>) -> Checked {
     };
     let Some(known) = Kind::Capability.enumerant(declared).filter(|_| !is_offered) else { return Ok(()) };
     let extensions = known.requires.extensions;
-    if !extensions.iter().any(|&extension| m.has_extension(extension)) {
-        let draft = report!(
-            inst.spot(word),
-            ENVIRONMENT_CAPABILITY,
-            "{environment} does not have the {} capability",
-            known.name
-        )
-        .warning_if(environment.name() == "vulkan1.1spv1.4");
-        if let Some(&first) = extensions.first() {
-            draft.help(format!("add `OpExtension \"{}\"`", EXTENSIONS[usize::from(first)]));
+    let is_told = m.findings.last(&MISSING_EXTENSION).is_some_and(|last| last.place().at == inst.at);
+    if is_told || extensions.iter().any(|&extension| m.has_extension(extension)) {
+        return Ok(());
+    }
+    // After one that no extension adds, the rest mean the same mistake: the module is for another environment.
+    let is_foreign = |draft: &Draft<'_>| {
+        let earlier = m.inst(draft.place().at).word(draft.place().word as usize);
+        Kind::Capability.enumerant(earlier).is_some_and(|found| found.requires.extensions.is_empty())
+    };
+    if let Some(earlier) = m.findings.last(&ENVIRONMENT_CAPABILITY).filter(is_foreign) {
+        if m.findings.is_new(&ENVIRONMENT_CAPABILITY, declared) {
+            earlier.related(inst.spot(word), format!("nor does it have {}", known.name));
         }
+        return Ok(());
+    }
+    let draft =
+        report!(inst.spot(word), ENVIRONMENT_CAPABILITY, "{environment} does not have the {} capability", known.name)
+            .warning_if(environment.name() == "vulkan1.1spv1.4");
+    if let Some(&first) = extensions.first() {
+        draft.help(format!("add `OpExtension \"{}\"`", EXTENSIONS[usize::from(first)]));
     }
     Ok(())
 }
@@ -172,6 +181,14 @@ fn models(inst: &Inst<'_>) -> Checked {
         memory_name()
     );
     if m.is_opencl() {
+        ensure!(
+            is_physical || memory == memory_model::OpenCL,
+            inst.spot(0),
+            MEMORY_MODEL,
+            "the models are {} and {}, but OpenCL needs Physical32 or Physical64, and OpenCL",
+            addressing(),
+            memory_name()
+        );
         check!(
             is_physical,
             inst.spot(1),

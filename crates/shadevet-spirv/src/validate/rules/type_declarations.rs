@@ -240,8 +240,7 @@ fn matrix(inst: &Inst<'_>) -> Checked {
 
 fn positive_length(inst: &Inst<'_>) -> Checked {
     let ty = inst.type_of(3);
-    let is_huge = inst.definition(3).words_from(5).iter().any(|&word| word != 0);
-    let Some(bits) = inst.constant(3).filter(|_| !is_huge) else { return Ok(()) };
+    let Some(bits) = inst.constant(3).filter(|_| ty.width <= 64) else { return Ok(()) };
     let length =
         if ty.is(class::SINT) { inst.m.signed_constant(inst.word(3)).map_or(0, i128::from) } else { bits.into() };
     ensure!(length >= 1, inst.spot(3), PART, "the length {} is {length}, but must be at least 1", inst.id(3));
