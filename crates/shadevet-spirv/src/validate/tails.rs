@@ -118,7 +118,7 @@ impl Tails {
         Tails { known: [[0; _]; _] }
     }
 
-    /// The ids in a tail. `None` unless the instruction is long enough, and its tail is of a usual form and has nothing to report.
+    /// The ids in a tail, if the instruction is long enough, and its tail is of a usual form and has nothing to report.
     #[inline(always)]
     pub(super) fn recognise<'m>(&mut self, inst: &Inst<'m>, plan: &Plan) -> Option<IdRun<'m>> {
         let (len, no_ids) = (inst.len(), IdRun::default());

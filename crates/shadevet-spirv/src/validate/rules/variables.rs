@@ -16,7 +16,11 @@ shadevet_core::rules! {
         "A variable's type is a pointer in the variable's own storage class. That is Function inside a function, and \
          anything but Function, Generic or PhysicalStorageBuffer outside."
         spec: "SPIR-V, OpVariable",
-        codes: ["VUID-StandaloneSpirv-None-04643", "VUID-StandaloneSpirv-OpUntypedVariableKHR-11167", "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347"],
+        codes: [
+            "VUID-StandaloneSpirv-None-04643",
+            "VUID-StandaloneSpirv-OpUntypedVariableKHR-11167",
+            "VUID-StandaloneSpirv-OpUntypedVariableKHR-11347",
+        ],
         wrong: "%v = OpVariable %_ptr_Private_float Workgroup",
         right: "%v = OpVariable %_ptr_Private_float Private",
     }
