@@ -178,7 +178,8 @@ mod tests {
         let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
         let current = page(&root).unwrap();
         assert!(fs::read_to_string(root.join(PAGE)).unwrap() == current, "{PAGE} is stale: run `cargo xtask rules`");
-        assert_eq!(current.matches("| `VUID-StandaloneSpirv-").count(), 200);
-        assert_eq!(current.matches("| `VUID-").count(), 612);
+        // One is newer than the specification's list: Offset-12509.
+        assert_eq!(current.matches("| `VUID-StandaloneSpirv-").count(), 200 + 1);
+        assert_eq!(current.matches("| `VUID-").count(), 612 + 1);
     }
 }
