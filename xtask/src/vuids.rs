@@ -44,7 +44,7 @@ const LENIENT_BUILT_INS: &str = "BaryCoordNoPerspAMD BaryCoordNoPerspCentroidAMD
     PrimitiveCountNV PrimitiveIndicesNV ShaderIndexAMDX TaskCountNV ViewportMaskNV ViewportMaskPerViewNV";
 
 /// The other VUIDs that are warnings under a rule that otherwise finds errors.
-const LENIENT_NUMBERS: &[u32] = &[4668, 4672, 4673, 4674, 4678, 4865, 10584, 10585, 10596, 10597, 10604];
+const LENIENT_NUMBERS: &[u32] = &[4668, 4672, 4673, 4674, 4678, 4865, 10584, 10585, 10604];
 
 const PARTIAL: &[(&[u32], &str)] = &[
     (&[7106], "A write that no path reaches by way of the call."),
