@@ -150,6 +150,12 @@ impl<'m> Inst<'m> {
         is_extended.then(|| Some((self.m.index.imported_set(self.own_word(3))?, self.own_word(4))))?
     }
 
+    /// The `OpFunctionParameter`s that follow an `OpFunction`.
+    pub(crate) fn parameters(&self) -> impl Iterator<Item = Inst<'m>> + use<'m> {
+        let end = if self.opcode == op::Function { u32::MAX } else { 0 };
+        self.m.instructions(self.at, end).skip(1).take_while(|inst| inst.opcode == op::FunctionParameter)
+    }
+
     /// Where the operand at a word is; 0 is the instruction as a whole.
     #[inline]
     pub(crate) fn spot(&self, word: usize) -> Spot<'m> {

@@ -288,7 +288,7 @@ impl<'m> Checker<'_, 'm> {
                 let blocks = self.blocks;
                 // `spirv-val` accepts the entry block as the continue target of a loop that never goes round.
                 let is_overlooked =
-                    edge.to == 0 && part == "continue target" && self.goes_round_only_in_dead_code(header);
+                    edge.to == 0 && role.continue_target == 0 && self.goes_round_only_in_dead_code(header);
                 return report!(
                     blocks.merge(header).spot(0),
                     HEADER_DOMINANCE,

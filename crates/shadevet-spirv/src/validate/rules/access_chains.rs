@@ -221,7 +221,6 @@ fn element(inst: &Inst<'_>, base_word: usize, stepped: Ty<'_>) -> Checked {
     if !m.has(capability::Shader) || is_overlooked {
         return Ok(());
     }
-    let is_laid_out = super::layout::is_laid_out(m, base.storage);
     let is_still = inst.constant(base_word + 1).is_none_or(|element| element == 0);
     ensure!(
         is_still || !stepped.is_block(),
@@ -230,7 +229,7 @@ fn element(inst: &Inst<'_>, base_word: usize, stepped: Ty<'_>) -> Checked {
         "the base points to a block, so the element must be 0"
     );
     let has_stride = base.decorations().any(&[decoration::ArrayStride, decoration::ArrayStrideIdEXT]).is_some();
-    if is_laid_out && !has_stride {
+    if !has_stride && super::layout::is_laid_out(m, base.storage) {
         return report!(
             spot,
             POINTER_ARITHMETIC,

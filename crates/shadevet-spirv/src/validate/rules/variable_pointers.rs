@@ -66,17 +66,12 @@ impl Flow<'_, '_> {
     }
 
     fn describe(&mut self, inst: &Inst<'_>, function: u32) {
-        let m = self.m;
         match inst.opcode {
             op::Store => self.link(inst, 2, self.content(inst.root(1).word(2))),
             op::ReturnValue => self.link(inst, 1, self.content(function)),
             op::FunctionCall => {
-                let callee = inst.definition(3);
-                let parameters = m
-                    .instructions(callee.at + callee.len() as u32, u32::MAX)
-                    .take_while(|next| next.opcode == op::FunctionParameter);
                 (4..inst.len())
-                    .zip(parameters)
+                    .zip(inst.definition(3).parameters())
                     .for_each(|(word, parameter)| self.link(inst, word, self.value(parameter.result())));
             }
             _ => {}

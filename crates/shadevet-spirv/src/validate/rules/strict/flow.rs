@@ -53,7 +53,7 @@ impl<'m> Marks<'m> {
             let mut has_grown = false;
             for (function, inst) in code(m) {
                 if inst.opcode == op::FunctionCall {
-                    for (parameter, &argument) in parameters(inst.definition(3)).zip(inst.words_from(4)) {
+                    for (parameter, &argument) in inst.definition(3).parameters().zip(inst.words_from(4)) {
                         if !self.has(parameter.result(), passed) {
                             has_grown |= self.add(parameter.result(), self.of(argument) & passed);
                         }
@@ -84,12 +84,6 @@ pub(super) fn code<'m>(m: &'m Module<'m>) -> impl Iterator<Item = (&'m Function,
         (at, rest) = (at + words.len() as u32, next);
         Some((function, inst))
     })
-}
-
-/// The `OpFunctionParameter`s that follow an `OpFunction`.
-pub(super) fn parameters(function: Inst<'_>) -> impl Iterator<Item = Inst<'_>> {
-    let end = if function.opcode == op::Function { u32::MAX } else { 0 };
-    function.m.instructions(function.at, end).skip(1).take_while(|inst| inst.opcode == op::FunctionParameter)
 }
 
 /// One index of an access chain.

@@ -1,7 +1,7 @@
 //! The OpenCL environment specification.
 
 use super::super::variables::Variable;
-use super::flow::{code, parameters};
+use super::flow::code;
 use crate::grammar::access_qualifier::{ReadOnly, WriteOnly};
 use crate::grammar::built_in::*;
 use crate::grammar::storage_class::{CrossWorkgroup, Function, Input, StorageBuffer, UniformConstant, Workgroup};
@@ -210,7 +210,7 @@ fn check_atomic(inst: &Inst<'_>, pointer_word: usize) {
 
 pub(super) fn check(m: &Module<'_>) {
     for kernel in m.index.functions.iter().filter(|function| function.own_stages & KERNEL != 0) {
-        for parameter in parameters(m.inst(kernel.words.start)).filter(|found| !found.result_type().is_unsound()) {
+        for parameter in m.inst(kernel.words.start).parameters().filter(|found| !found.result_type().is_unsound()) {
             if let Some(fault) = argument_fault(&parameter) {
                 let (id, ty) = (parameter.id(2), parameter.result_type());
                 report!(parameter.spot(1), KERNEL_ARGUMENT, "the kernel argument {id} is {ty}, but {fault}")
