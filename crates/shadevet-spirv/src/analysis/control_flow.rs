@@ -61,18 +61,20 @@ pub(crate) struct Blocks<'m> {
 }
 
 impl<'m> Blocks<'m> {
+    #[inline(always)]
     pub(crate) fn of(m: &'m Module<'m>, function: &Function) -> Self {
         let first = function.blocks.start + 1;
         let blocks = m.index.blocks.get(first as usize..function.blocks.end as usize);
         Blocks { m, blocks: blocks.unwrap_or_default(), first }
     }
 
+    #[inline(always)]
     pub(crate) fn count(self) -> u32 {
         self.blocks.len() as u32
     }
 
     /// The number of the block that an id labels, if it is in this function.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn labelled(self, id: Id) -> Option<u32> {
         Some(self.m.def(id).as_block()?.wrapping_sub(self.first))
             .filter(|&block| block < self.count())
@@ -133,11 +135,12 @@ impl Flow {
 
     /// A block's number in the dominator tree. This and the next two take indexes among all the
     /// module's blocks.
+    #[inline(always)]
     pub(crate) fn position(&self, block: u32) -> u32 {
         self.spans[block as usize].start
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn dominates(&self, block: u32, position: u32) -> bool {
         self.spans[block as usize].contains(position)
     }

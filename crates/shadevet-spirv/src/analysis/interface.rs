@@ -6,7 +6,6 @@ use crate::grammar::storage_class::{Input, Output};
 use crate::grammar::{Kind, StorageClass, decoration};
 use crate::module::{
     Annotation, ByType, Class, EntryPoint, Holds, Module, Operand, Stages, Ty, Variable, stages,
-    view,
 };
 
 /// Each variable that an entry point lists, with the operand that lists it.
@@ -28,9 +27,8 @@ pub(crate) fn listed_in<'m, F: Fn(StorageClass) -> bool + Clone>(
     entry.interface(m).filter_map(
         #[inline(always)]
         move |listed| {
-            let origin = listed.def().is_variable().then(|| listed.definition())?;
-            let view::Variable { storage_class, .. } = origin.view();
-            is_wanted(storage_class.get()).then(|| (listed, Variable::of(origin)))
+            listed.def().as_variable().filter(|&storage| is_wanted(storage))?;
+            Some((listed, m.variable(listed.id())?))
         },
     )
 }

@@ -29,14 +29,10 @@ impl<'m> Chain<'m> {
     #[inline(always)]
     pub(crate) fn of(inst: &Inst<'m>) -> Option<Self> {
         Some(match inst.opcode {
-            op::AccessChain | op::InBoundsAccessChain => {
-                let view::AccessChain { base, indexes } = inst.view();
-                Chain { base_type: None, base, element: None, indexes }
-            }
-            op::PtrAccessChain | op::InBoundsPtrAccessChain => {
-                let view::PtrAccessChain { base, element, indexes } = inst.view();
-                Chain { base_type: None, base, element: Some(element), indexes }
-            }
+            op::AccessChain
+            | op::InBoundsAccessChain
+            | op::PtrAccessChain
+            | op::InBoundsPtrAccessChain => Self::typed(inst),
             op::UntypedAccessChainKHR | op::UntypedInBoundsAccessChainKHR => {
                 let view::UntypedAccessChainKHR { base_type, base, indexes } = inst.view();
                 Chain { base_type: Some(base_type), base, element: None, indexes }
@@ -48,6 +44,17 @@ impl<'m> Chain<'m> {
             }
             _ => return None,
         })
+    }
+
+    /// For an instruction that is known to be one of the four whose base is a typed pointer.
+    #[inline(always)]
+    pub(crate) fn typed(inst: &Inst<'m>) -> Self {
+        if matches!(inst.opcode, op::AccessChain | op::InBoundsAccessChain) {
+            let view::AccessChain { base, indexes } = inst.view();
+            return Chain { base_type: None, base, element: None, indexes };
+        }
+        let view::PtrAccessChain { base, element, indexes } = inst.view();
+        Chain { base_type: None, base, element: Some(element), indexes }
     }
 
     /// One whose base is a typed pointer, with its indexes right after it.

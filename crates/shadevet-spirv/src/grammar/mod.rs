@@ -120,8 +120,6 @@ impl Kind {
         self.enumerant(value).map_or_else(|| value.to_string().into(), |found| found.name.into())
     }
 
-    pub(crate) const COUNT: usize = KINDS.len();
-
     pub(crate) const fn spec(self) -> &'static OperandKind {
         &KINDS[self as usize]
     }

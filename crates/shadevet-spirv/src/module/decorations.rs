@@ -191,10 +191,21 @@ impl<'m> Decorations<'m> {
         self.set.kinds & bit(kind) != 0
     }
 
-    /// The first of the kinds that the target has.
+    #[inline(always)]
+    pub(crate) fn has_any(self, kinds: &[Decoration]) -> bool {
+        self.set.kinds & kinds.iter().fold(0, |bits, &kind| bits | bit(kind)) != 0
+    }
+
+    /// Whether there is more than one kind.
     #[inline]
+    pub(crate) fn has_several(self) -> bool {
+        self.set.kinds & self.set.kinds.wrapping_sub(1) != 0
+    }
+
+    /// The first of the kinds that the target has.
+    #[inline(always)]
     pub(crate) fn any(self, kinds: &[Decoration]) -> Option<Decoration> {
-        if self.set.kinds == 0 { None } else { kinds.iter().copied().find(|&kind| self.has(kind)) }
+        self.has_any(kinds).then(|| kinds.iter().copied().find(|&kind| self.has(kind)))?
     }
 
     #[inline]
@@ -329,7 +340,7 @@ fn add(m: &mut Module<'_>, mut annotation: Annotation) {
     // a record.
     let is_relaxed = kind == decoration::RelaxedPrecision && def.value_type != TypeIndex::NOTHING;
     if is_relaxed && !is_from_group && !def.has(Flags::RELAXED) {
-        def.flags |= Flags::RELAXED;
+        def.add(Flags::RELAXED);
         return;
     }
     let bit = bit(kind);
@@ -340,7 +351,7 @@ fn add(m: &mut Module<'_>, mut annotation: Annotation) {
     }
 
     if kind == decoration::FPRoundingMode {
-        def.flags |= Flags::RESTRICTED;
+        def.add(Flags::RESTRICTED);
     }
     let set = match target.member() {
         None if def.decorations != 0 => def.decorations,

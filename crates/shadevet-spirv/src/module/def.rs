@@ -1,9 +1,11 @@
 //! What an id is.
 
+use std::cell::Cell;
+
 use bitflags::bitflags;
 
 use super::TypeIndex;
-use crate::grammar::op;
+use crate::grammar::{StorageClass, op};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,10 +29,21 @@ bitflags! {
         const FORWARD = 1 << 10;
         /// A value decorated `RelaxedPrecision`.
         const RELAXED = 1 << 11;
+
+        // The walk's own notes. They share the word so that one test covers a use of the id.
+
+        /// Its fault has been reported. Instructions that use it are not checked further.
+        const BROKEN = 1 << 12;
+        /// A watched global that the current function has not used yet.
+        const UNUSED = 1 << 13;
+        /// A value whose instruction is at fault. It keeps its declared type, but its opcode is not
+        /// to be trusted.
+        const SUSPECT = 1 << 14;
+        const NOTES = Self::BROKEN.bits() | Self::UNUSED.bits() | Self::SUSPECT.bits();
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Def {
     /// The offset of the defining instruction; 0 if there is none.
     pub(crate) at: u32,
@@ -42,7 +55,7 @@ pub(crate) struct Def {
     /// The index of its decoration set.
     pub(super) decorations: u32,
     pub(crate) opcode: u16,
-    pub(crate) flags: Flags,
+    pub(super) flags: Cell<Flags>,
 }
 
 const _: () = assert!(size_of::<Def>() == 24);
@@ -57,8 +70,28 @@ impl Def {
     }
 
     #[inline]
+    pub(crate) fn flags(&self) -> Flags {
+        self.flags.get()
+    }
+
+    #[inline]
     pub(crate) fn has(&self, any: Flags) -> bool {
-        self.flags.intersects(any)
+        self.flags().intersects(any)
+    }
+
+    /// Sets or clears one of the walk's notes. An id that is not defined takes none: all such ids
+    /// share one record.
+    #[inline]
+    pub(crate) fn note(&self, note: Flags, is_set: bool) {
+        debug_assert!(Flags::NOTES.contains(note));
+        if self.exists() {
+            self.flags.update(|flags| if is_set { flags | note } else { flags - note });
+        }
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self, flags: Flags) {
+        *self.flags.get_mut() |= flags;
     }
 
     #[inline]
@@ -70,6 +103,12 @@ impl Def {
     #[inline]
     pub(crate) fn as_type(&self) -> TypeIndex {
         if self.has(Flags::TYPE) { TypeIndex(self.detail) } else { TypeIndex::NOTHING }
+    }
+
+    /// For a variable, its storage class.
+    #[inline]
+    pub(crate) fn as_variable(&self) -> Option<StorageClass> {
+        self.is_variable().then(|| self.detail.into())
     }
 
     /// Its index among the functions.

@@ -16,6 +16,7 @@ mod inst;
 mod operand;
 mod read;
 pub(crate) mod shape;
+
 pub(crate) mod stages;
 mod types;
 mod variable;
@@ -29,7 +30,7 @@ pub(crate) use self::header::{BadHeader, Header};
 pub(crate) use self::id::{Id, Member, Name, Place, replace_names};
 pub(crate) use self::index::{Block, ById, Function, GLOBAL_BLOCK, Import, Index};
 pub(crate) use self::inst::Inst;
-pub(crate) use self::operand::{Operand, Operands, Text, is_one_string, string_words};
+pub(crate) use self::operand::{Operand, Operands, Text, text_bytes};
 pub(crate) use self::shape::Section;
 pub(crate) use self::stages::Stages;
 pub(crate) use self::types::{ByType, Class, Holds, Image, Sampled, Ty, Type, TypeIndex};
@@ -59,11 +60,17 @@ impl<'a> Module<'a> {
     }
 
     /// The instruction that starts at a word; a blank one for 0.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn inst(&self, at: u32) -> Inst<'_> {
-        let rest = if at == 0 { &[] } else { self.words.get(at as usize..).unwrap_or_default() };
-        let first = rest.first().copied().unwrap_or(0);
-        Inst::new(self, rest.get(..(first >> 16) as usize).unwrap_or(rest), at)
+        let start = at as usize;
+        match self.words.get(start) {
+            Some(&first) if at != 0 => {
+                let rest = &self.words[start..];
+                let words = &rest[..rest.len().min((first >> 16) as usize)];
+                Inst::new(self, words, at)
+            }
+            _ => Inst::new(self, &[], at),
+        }
     }
 
     /// The instructions that start in a range of words.
@@ -150,6 +157,20 @@ impl<'a> Module<'a> {
     /// The variables outside functions.
     pub(crate) fn globals(&self) -> impl Iterator<Item = Variable<'_>> + Clone {
         self.index.globals.iter().map(|&at| Variable::of(self.inst(at)))
+    }
+
+    /// The variable that an id names.
+    #[inline(always)]
+    pub(crate) fn variable(&self, id: Id) -> Option<Variable<'_>> {
+        let def = self.def(id);
+        let storage = def.as_variable()?;
+        let inst = self.inst(def.at);
+        Some(match def.opcode {
+            op::Variable => {
+                Variable { inst, id, storage, data: self.type_at(def.value_type).pointee() }
+            }
+            _ => Variable::of(inst),
+        })
     }
 
     /// The value of an integer constant that cannot be specialized, without sign extension.

@@ -5,6 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use wide::u8x32;
+
 use super::shape::BEFORE_EXTENDED;
 use super::{Decorations, Def, Flags, Id, Inst, Place, Ty};
 use crate::grammar::{self, Kind};
@@ -188,7 +190,17 @@ impl<'m> Operand<'m, Text> {
     /// Its words, the terminator's included.
     pub(crate) fn words(self) -> &'m [u32] {
         let rest = self.inst.words.get(self.word..).unwrap_or_default();
-        &rest[..string_words(rest).unwrap_or(rest.len())]
+        &rest[..self.word_count().unwrap_or(rest.len())]
+    }
+
+    /// How many words it takes; `None` if its instruction ends before its terminator.
+    #[inline(always)]
+    pub(crate) fn word_count(self) -> Option<usize> {
+        let Inst { m, words, at, .. } = self.inst;
+        let most = words.len().checked_sub(self.word)?;
+        // Most strings are short, so reading on into the next instruction spares a loop.
+        let last = first_with_zero_byte(m.words.get(at as usize + self.word..)?, most)?;
+        (last < most).then_some(last + 1)
     }
 
     /// Its bytes, without the terminator.
@@ -276,22 +288,29 @@ impl<'m, T> Iterator for Operands<'m, T> {
 
 impl<T> ExactSizeIterator for Operands<'_, T> {}
 
-/// Not 0 if any byte of the word is.
-#[inline(always)]
-fn zero_bytes(word: u32) -> u32 {
-    word.wrapping_sub(0x0101_0101) & !word & 0x8080_8080
+/// The bytes of a string's words, in the order of its text.
+pub(crate) fn text_bytes(words: &[u32]) -> Cow<'_, [u8]> {
+    if cfg!(target_endian = "little") {
+        bytemuck::cast_slice(words).into()
+    } else {
+        words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    }
 }
 
-/// How many words a literal string takes; `None` if it has no terminator.
-#[inline]
-pub(crate) fn string_words(words: &[u32]) -> Option<usize> {
-    words.iter().position(|&word| zero_bytes(word) != 0).map(|last| last + 1)
-}
-
-/// Whether the words are a literal string and nothing more.
+/// The first word that has a zero byte. The search ends soon after the first `enough`.
 #[inline(always)]
-pub(crate) fn is_one_string(words: &[u32]) -> bool {
-    let [before @ .., last] = words else { return false };
-    // Embedded sources are long, and a loop that cannot end early takes several words at a time.
-    zero_bytes(*last) != 0 && before.iter().fold(0, |found, &word| found | zero_bytes(word)) == 0
+fn first_with_zero_byte(words: &[u32], enough: usize) -> Option<usize> {
+    let mut passed = 0;
+    while let Some(&chunk) = words.get(passed..).and_then(<[u32]>::first_chunk::<8>) {
+        let zeros = bytemuck::cast::<_, u8x32>(chunk).simd_eq(u8x32::ZERO).to_bitmask();
+        if zeros != 0 {
+            return Some(passed + (zeros.trailing_zeros() / 4) as usize);
+        }
+        passed += chunk.len();
+        if passed >= enough {
+            return None;
+        }
+    }
+    std::hint::cold_path();
+    (passed..words.len()).find(|&word| words[word].to_le_bytes().contains(&0))
 }

@@ -109,20 +109,41 @@ pub(crate) const BEFORE_EXTENDED: usize = 5;
 /// How many opcodes no extension adds. Tables by opcode have this length.
 pub(crate) const CORE_OPCODES: usize = op::PtrDiff as usize + 1;
 
-/// A table by opcode of the copies of a function, each made for one opcode so that the compiler
-/// folds its shape away. Opcodes joined by `|` share the copy for the first, and the build fails
-/// unless `$are_alike` says that they may.
+/// Calls the copy of a method that is made for an opcode, in which the compiler folds its shape
+/// away. The copy for a `shared` opcode also serves each other that `$are_alike` says it may.
 macro_rules! copies_by_opcode {
     (
-        $table:ident, $copy:ident, $are_alike:ident: $($first:ident $(| $alike:ident)*),+ $(,)?
-    ) => {$(
-        let copy = $copy::<{ op::$first }, { <[u16]>::is_empty(&[$(op::$alike),*]) }>;
-        $table[op::$first as usize] = copy;
-        $(
-            assert!($are_alike(op::$first, op::$alike));
-            $table[op::$alike as usize] = copy;
-        )*
-    )+};
+        $owner:ident.$method:ident $arguments:tt for $opcode:expr,
+        alone: [$($alone:ident),+ $(,)?],
+        shared: [$($shared:ident),+ $(,)?] if $are_alike:ident,
+        otherwise: $otherwise:expr $(,)?
+    ) => {{
+        #[derive(Clone, Copy)]
+        enum Copy {
+            $($alone,)+
+            $($shared,)+
+            Otherwise,
+        }
+        // With a row for every number, the lookup needs no test. Few rows are ever read.
+        static COPIES: [Copy; 1 << u16::BITS] = {
+            let mut copies = [Copy::Otherwise; _];
+            let mut instructions = $crate::grammar::CORE;
+            while let [instruction, rest @ ..] = instructions {
+                copies[instruction.opcode as usize] = match instruction.opcode {
+                    $(op::$alone => Copy::$alone,)+
+                    $(opcode if $are_alike(op::$shared, opcode) => Copy::$shared,)+
+                    _ => Copy::Otherwise,
+                };
+                instructions = rest;
+            }
+            copies
+        };
+        match COPIES[usize::from($opcode)] {
+            $(Copy::$alone => $owner.$method::<{ op::$alone }, true> $arguments,)+
+            $(Copy::$shared => $owner.$method::<{ op::$shared }, false> $arguments,)+
+            Copy::Otherwise => $otherwise,
+        }
+    }};
 }
 
 pub(crate) use copies_by_opcode;

@@ -3,7 +3,7 @@
 pub(super) use shadevet_core::Rule;
 
 pub(super) use super::engine::signature::{row, *};
-pub(super) use super::engine::{Breach, Breaks, Checked, Checker, Draft, Findings, Stop};
+pub(super) use super::engine::{Breach, Breaks, Checked, Checker, Draft, Findings, Stop, seldom};
 pub(super) use crate::Environment;
 pub(super) use crate::compat::quirks;
 pub(super) use crate::grammar::*;

@@ -14,7 +14,7 @@ pub(super) fn fill_index(m: &mut Module<'_>, bound: u32) {
     for number in 0..m.index.forward_pointers.len() {
         let (pointer, _) = m.index.forward_pointers[number];
         if let Some(def) = m.index.def_mut(pointer) {
-            def.flags |= Flags::FORWARD;
+            def.add(Flags::FORWARD);
         }
     }
 

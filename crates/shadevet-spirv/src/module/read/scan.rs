@@ -2,10 +2,10 @@
 
 use super::sections::{Here, Layout};
 use crate::grammar::{HEADER_WORDS, InstructionSet, op, storage_class};
-use crate::module::shape::{self, CORE_OPCODES, Shape, copies_by_opcode};
+use crate::module::shape::{self, Shape, copies_by_opcode};
 use crate::module::{
     Def, Flags, Flaw, GLOBAL_BLOCK, GivenMode, Id, Import, Module, Place, Section, Type, TypeIndex,
-    calls,
+    calls, text_bytes,
 };
 
 #[inline(never)]
@@ -21,7 +21,7 @@ pub(super) fn scan(m: &mut Module<'_>, bound: u32) {
             scanner.m.index.flaws.push((Place::instruction(at), Flaw::Framing { words }));
             break;
         };
-        STEPS.get(usize::from(first as u16)).unwrap_or(&(any_step as Step))(&mut scanner, inst, at);
+        scanner.step(inst, at);
         rest = next;
         at += words as u32;
         count += 1;
@@ -39,35 +39,6 @@ struct Scanner<'s, 'm> {
     bound: u32,
 }
 
-type Step = fn(&mut Scanner<'_, '_>, &[u32], u32);
-
-/// Nearly all code is like a load or a store here. Of the rest, the commonest have a step of their
-/// own.
-static STEPS: [Step; CORE_OPCODES] = {
-    let mut steps = [any_step as Step; _];
-    let mut opcode = 0;
-    while opcode < steps.len() {
-        if are_alike(op::Store, opcode as u16) {
-            steps[opcode] = step_for::<{ op::Store }, false>;
-        } else if are_alike(op::Load, opcode as u16) {
-            steps[opcode] = step_for::<{ op::Load }, false>;
-        }
-        opcode += 1;
-    }
-    copies_by_opcode!(
-        steps, step_for, are_alike:
-        Capability, String, SourceExtension, ModuleProcessed, Line, Name | MemberName, Decorate,
-        MemberDecorate,
-        TypePointer, TypeInt | TypeFloat | TypeVector | TypeArray | TypeRuntimeArray | TypeStruct,
-        Constant, ConstantComposite, SpecConstant | SpecConstantComposite | SpecConstantOp,
-        Variable, ExtInst,
-        Function, FunctionParameter, FunctionEnd, FunctionCall,
-        Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, Return | ReturnValue |
-        Unreachable,
-    );
-    steps
-};
-
 const fn are_alike(first: u16, other: u16) -> bool {
     let a = shape::of(first);
     let b = shape::of(other);
@@ -77,24 +48,31 @@ const fn are_alike(first: u16, other: u16) -> bool {
         && a.is_recorded == b.is_recorded
 }
 
-fn step_for<const OPCODE: u16, const IS_ALONE: bool>(
-    scanner: &mut Scanner<'_, '_>,
-    inst: &[u32],
-    at: u32,
-) {
-    scanner.instruction(
-        inst,
-        at,
-        if IS_ALONE { OPCODE } else { inst[0] as u16 },
-        const { shape::of(OPCODE) },
-    );
-}
-
-fn any_step(scanner: &mut Scanner<'_, '_>, inst: &[u32], at: u32) {
-    scanner.instruction(inst, at, inst[0] as u16, shape::of(inst[0] as u16));
-}
-
 impl Scanner<'_, '_> {
+    /// The commonest opcodes have a step of their own.
+    #[inline(always)]
+    fn step(&mut self, inst: &[u32], at: u32) {
+        copies_by_opcode!(
+            self.step_for(inst, at) for inst[0] as u16,
+            alone: [
+                Capability, String, SourceExtension, ModuleProcessed, Line, Decorate,
+                MemberDecorate, TypePointer, Constant, Variable, ExtInst,
+                Function, FunctionParameter, FunctionEnd, FunctionCall,
+                Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, Return,
+                ReturnValue,
+            ],
+            shared: [Load, Store, Name, TypeInt, ConstantComposite, SpecConstant] if are_alike,
+            otherwise: self.unusual_instruction(inst, at),
+        );
+    }
+
+    // Without optimisation, each copy would keep its own room on the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step_for<const OPCODE: u16, const IS_ALONE: bool>(&mut self, inst: &[u32], at: u32) {
+        let opcode = if IS_ALONE { OPCODE } else { inst[0] as u16 };
+        self.instruction(inst, at, opcode, const { shape::of(OPCODE) });
+    }
+
     /// The usual instruction is in place, has a small new id and a type, and so needs no call.
     #[inline(always)]
     fn instruction(&mut self, inst: &[u32], at: u32, opcode: u16, shape: &Shape) {
@@ -106,17 +84,17 @@ impl Scanner<'_, '_> {
             (1, &[_, id, ..]) if is_new(id) => (id, None),
             (2, &[_, ty, id, ..]) if is_new(id) => {
                 match index.dense_def(Id(ty)).and_then(ResultType::of) {
-                    None => return self.unusual_instruction(inst, at),
+                    None => return self.bail_out(inst, at),
                     ty => (id, ty),
                 }
             }
-            _ => return self.unusual_instruction(inst, at),
+            _ => return self.bail_out(inst, at),
         };
 
         if shape.section.has_structure() {
             self.layout.place(self.m, here, inst, shape.section);
         } else if !self.layout.is_unchanged_by(opcode, shape.section) {
-            return self.unusual_instruction(inst, at);
+            return self.bail_out(inst, at);
         }
 
         if shape.result_word != 0 {
@@ -126,6 +104,12 @@ impl Scanner<'_, '_> {
         if shape.is_recorded {
             record(self.m, at, inst, opcode, self.layout.block);
         }
+    }
+
+    #[inline(always)]
+    fn bail_out(&mut self, inst: &[u32], at: u32) {
+        std::hint::cold_path();
+        self.unusual_instruction(inst, at);
     }
 
     #[inline(never)]
@@ -158,7 +142,7 @@ impl ResultType {
     #[inline(always)]
     fn of(def: &Def) -> Option<Self> {
         def.has(Flags::TYPE)
-            .then(|| ResultType { index: def.as_type(), flags: def.flags & Flags::POINTER })
+            .then(|| ResultType { index: def.as_type(), flags: def.flags() & Flags::POINTER })
     }
 }
 
@@ -173,13 +157,15 @@ fn define(
     block: u32,
 ) -> Def {
     let Here { opcode, at, .. } = here;
-    let mut def = Def { at, block, opcode, flags: shape.result_flags, ..Def::default() };
+    let mut def = Def { at, block, opcode, ..Def::default() };
+    let flags = def.flags.get_mut();
+    *flags = shape.result_flags;
     match ty {
         Some(ty) => {
             def.value_type = ty.index;
-            def.flags |= ty.flags;
+            *flags |= ty.flags;
         }
-        None if shape.has_result_type() => def.flags |= Flags::UNRESOLVED,
+        None if shape.has_result_type() => *flags |= Flags::UNRESOLVED,
         None => {}
     }
 
@@ -190,7 +176,7 @@ fn define(
         _ if shape.result_flags.contains(Flags::TYPE) => {
             let is_pointer = matches!(opcode, op::TypePointer | op::TypeUntypedPointerKHR);
             let is_address = inst.get(2) == Some(&storage_class::PhysicalStorageBuffer.word());
-            def.flags.set(Flags::POINTER, is_pointer && is_logical && !is_address);
+            flags.set(Flags::POINTER, is_pointer && is_logical && !is_address);
             def.detail = index.types.len() as u32;
             index.types.push(Type { id: Id(inst[1]), at, opcode, ..Type::default() });
         }
@@ -203,7 +189,9 @@ fn define(
             def.detail = index.functions.len() as u32 - 1;
             def.block = GLOBAL_BLOCK;
         }
-        op::Constant => def.detail = inst.get(3).copied().unwrap_or(0),
+        op::Constant | op::Variable | op::UntypedVariableKHR => {
+            def.detail = inst.get(3).copied().unwrap_or(0)
+        }
         op::ExtInstImport => {
             def.detail = index.imports.len() as u32;
             index.imports.push(import(&inst[2..]));
@@ -214,7 +202,7 @@ fn define(
                 set,
                 Some(InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo)
             );
-            def.flags.set(Flags::NON_SEMANTIC, set.is_some_and(InstructionSet::is_non_semantic));
+            flags.set(Flags::NON_SEMANTIC, set.is_some_and(InstructionSet::is_non_semantic));
             def.detail =
                 inst.get(4).filter(|_| is_debug).map_or(Def::NOT_DEBUG_INFO, |&number| number);
         }
@@ -229,19 +217,15 @@ fn define(
 }
 
 fn import(name: &[u32]) -> Import {
-    // The outer `None` is for text that is no number, and the inner for a dot without digits yet.
-    let step = |number: Option<Option<u32>>, byte: u8| match byte {
-        b'.' => Some(None),
-        b'0'..=b'9' => {
-            number?.unwrap_or(0).checked_mul(10)?.checked_add((byte - b'0').into()).map(Some)
+    with_name(name, |name| {
+        let ending =
+            name.rsplit(|&byte| byte == b'.').next().filter(|ending| ending.len() < name.len());
+        let digits = ending.filter(|ending| ending.iter().all(u8::is_ascii_digit));
+        Import {
+            set: InstructionSet::named(name),
+            revision: digits.and_then(|digits| str::from_utf8(digits).ok()?.parse().ok()),
         }
-        _ => None,
-    };
-    let bytes = name.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
-    Import {
-        set: with_name(name, InstructionSet::named),
-        revision: bytes.fold(None, step).flatten(),
-    }
+    })
 }
 
 /// The slot for a result, unless its id is 0 or already defined.
@@ -308,14 +292,8 @@ fn record(m: &mut Module<'_>, at: u32, inst: &[u32], opcode: u16, block: u32) {
     }
 }
 
-/// Calls `look_up` with the bytes of a literal string, cut to a length that no name we know
-/// exceeds.
+/// Calls `look_up` with the bytes of a literal string.
 fn with_name<T>(words: &[u32], look_up: impl FnOnce(&[u8]) -> T) -> T {
-    let mut name = [0; 96];
-    name.as_chunks_mut()
-        .0
-        .iter_mut()
-        .zip(words)
-        .for_each(|(bytes, word)| *bytes = word.to_le_bytes());
-    look_up(name.split(|&byte| byte == 0).next().unwrap_or_default())
+    let bytes = text_bytes(words);
+    look_up(&bytes[..memchr::memchr(0, &bytes).unwrap_or(bytes.len())])
 }

@@ -40,63 +40,78 @@ pub(super) fn fill(m: &mut Module<'_>) {
     // declared after it.
     for number in 0..m.index.forward_pointers.len() {
         let (pointer, _) = m.index.forward_pointers[number];
-        let def = *m.def(pointer);
+        let def = m.def(pointer);
         if matches!(def.opcode, op::TypePointer | op::TypeUntypedPointerKHR) {
-            m.index.types[def.as_type()] = describe(m, def.as_type());
+            let index = def.as_type();
+            m.index.types[index] = describe_as(m, index, describe_pointer);
         }
     }
+
+    let mut has_small_types = false;
     for index in (1..m.index.types.len() as u32).map(TypeIndex) {
-        m.index.types[index] = describe(m, index);
+        let ty = describe(m, index);
+        has_small_types |= ty.is_storage_only;
+        m.index.types[index] = ty;
     }
 
     let Index { defs, sparse_defs, types, .. } = &mut m.index;
-    if types.iter().any(|ty| ty.is_storage_only) {
-        let small =
-            defs.iter_mut().chain(sparse_defs).filter(|def| types[def.value_type].is_storage_only);
-        small.for_each(|def| def.flags |= Flags::SMALL);
+    if has_small_types {
+        for defs in [defs, sparse_defs] {
+            let small = defs.iter_mut().filter(|def| types[def.value_type].is_storage_only);
+            small.for_each(|def| def.add(Flags::SMALL));
+        }
     }
 }
 
+#[inline(always)]
 fn describe(m: &Module<'_>, index: TypeIndex) -> Type {
-    let Type { id, at, opcode, first_member, .. } = m.index.types[index];
-    let mut ty = Type { id, at, opcode, first_member, unarrayed: index, ..Type::default() };
-    let inst = m.inst(at);
-    match opcode {
-        op::TypeBool | op::TypeInt | op::TypeFloat => describe_scalar(&inst, index, &mut ty),
+    match m.index.types[index].opcode {
+        op::TypePointer | op::TypeUntypedPointerKHR => describe_as(m, index, describe_pointer),
+        op::TypeBool | op::TypeInt | op::TypeFloat => describe_as(m, index, describe_scalar),
         op::TypeVector
         | op::TypeVectorIdEXT
         | op::TypeMatrix
         | op::TypeCooperativeMatrixKHR
-        | op::TypeCooperativeMatrixNV => describe_components(&inst, &mut ty),
-        op::TypeArray | op::TypeRuntimeArray => describe_array(&inst, &mut ty),
-        op::TypeStruct => describe_struct(&inst, &mut ty),
-        op::TypePointer | op::TypeUntypedPointerKHR => describe_pointer(&inst, &mut ty),
-        op::TypeFunction => {
-            let view::TypeFunction { return_type, parameter_types } = inst.view();
-            ty.traits = Class::FUNCTION;
-            ty.holds = Holds::NOT_NULLABLE;
-            ty.element = part_index(return_type);
-            ty.count = parameter_types.len() as u32;
-        }
-        _ => describe_opaque(&inst, &mut ty),
+        | op::TypeCooperativeMatrixNV => describe_as(m, index, describe_components),
+        op::TypeArray | op::TypeRuntimeArray => describe_as(m, index, describe_array),
+        op::TypeStruct => describe_as(m, index, describe_struct),
+        op::TypeFunction => describe_as(m, index, describe_function),
+        _ => describe_as(m, index, describe_opaque),
     }
+}
+
+/// Adds what all types have to what one kind has. Each kind gets a copy, with its constants folded.
+#[inline(always)]
+fn describe_as(m: &Module<'_>, index: TypeIndex, describe_kind: fn(&Inst<'_>, &mut Type)) -> Type {
+    let Type { id, at, opcode, first_member, .. } = m.index.types[index];
+    let mut ty = Type { id, at, opcode, first_member, unarrayed: index, ..Type::default() };
+    describe_kind(&m.inst(at), &mut ty);
 
     let is_pointer = ty.traits.intersects(Class::POINTER);
     let strides = [decoration::ArrayStride, decoration::ArrayStrideIdEXT, decoration::Offset];
-    if !is_pointer && m.decorations(id).any(&strides).is_some() {
+    if !is_pointer && m.decorations(id).has_any(&strides) {
         ty.holds |= Holds::LAYOUT;
     }
 
     ty.traits |= Class::of_width(ty.width) | Class::of_count(ty.count);
     ty.reaches |= ty.holds;
     ty.is_storage_only =
-        !is_pointer && m.has(capability::Shader) && m.uncomputable_parts(&ty).next().is_some();
+        !is_pointer && m.uncomputable_parts(&ty).next().is_some() && m.has(capability::Shader);
     ty
+}
+
+#[inline(always)]
+fn describe_function(inst: &Inst<'_>, ty: &mut Type) {
+    let view::TypeFunction { return_type, parameter_types } = inst.view();
+    ty.traits = Class::FUNCTION;
+    ty.holds = Holds::NOT_NULLABLE;
+    ty.element = part_index(return_type);
+    ty.count = parameter_types.len() as u32;
 }
 
 /// The type that a declaration names. Only a pointer may be declared later, so types have no cycles
 /// except through pointers.
-#[inline]
+#[inline(always)]
 fn part_index(part: Operand<'_>) -> TypeIndex {
     let def = part.def();
     let is_forward_pointer = def.has(Flags::FORWARD)
@@ -105,6 +120,7 @@ fn part_index(part: Operand<'_>) -> TypeIndex {
 }
 
 /// Takes in what a part of the type holds.
+#[inline(always)]
 fn absorb(ty: &mut Type, part: Ty<'_>) {
     ty.holds |= part.holds;
     ty.reaches |= part.reaches;
@@ -112,6 +128,7 @@ fn absorb(ty: &mut Type, part: Ty<'_>) {
     ty.widest = ty.widest.max(part.widest);
 }
 
+#[inline(always)]
 fn describe_opaque(inst: &Inst<'_>, ty: &mut Type) {
     (ty.traits, ty.holds) = leaf(inst.opcode);
     let view::TypeTensorARM { element_type, shape, .. } = inst.view();
@@ -125,9 +142,10 @@ fn describe_opaque(inst: &Inst<'_>, ty: &mut Type) {
     }
 }
 
-fn describe_scalar(inst: &Inst<'_>, index: TypeIndex, ty: &mut Type) {
+#[inline(always)]
+fn describe_scalar(inst: &Inst<'_>, ty: &mut Type) {
     ty.count = 1;
-    ty.scalar = index;
+    ty.scalar = ty.unarrayed;
     if inst.opcode == op::TypeBool {
         ty.traits = Class::BOOL;
         ty.width = 1;
@@ -160,6 +178,7 @@ fn describe_scalar(inst: &Inst<'_>, index: TypeIndex, ty: &mut Type) {
     };
 }
 
+#[inline(always)]
 fn describe_components(inst: &Inst<'_>, ty: &mut Type) {
     let view::TypeVector { component_type, component_count } = inst.view();
     ty.element = part_index(component_type);
@@ -189,11 +208,13 @@ fn describe_components(inst: &Inst<'_>, ty: &mut Type) {
 }
 
 /// The length of an array or vector, or 0 if it is not known yet.
+#[inline(always)]
 fn length(length: Operand<'_>) -> u32 {
     let is_earlier = length.def().at < length.inst.at;
     length.constant().filter(|_| is_earlier).map_or(0, |length| length.min(u32::MAX.into()) as u32)
 }
 
+#[inline(always)]
 fn describe_array(inst: &Inst<'_>, ty: &mut Type) {
     let array: view::TypeArray<'_> = inst.view();
     ty.element = part_index(array.element_type);
@@ -213,6 +234,7 @@ fn describe_array(inst: &Inst<'_>, ty: &mut Type) {
     }
 }
 
+#[inline(always)]
 fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
     use decoration::{BuiltIn, ColMajor, MatrixStride, Offset, OffsetIdEXT, RowMajor};
     let m = inst.m;
@@ -221,12 +243,12 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
     ty.traits = Class::STRUCT;
     ty.count = member_types.len() as u32;
 
-    for (index, member) in (0..=u16::MAX).zip(member_types) {
+    for (index, member) in member_types.enumerate() {
         let part = m.type_at(part_index(member));
         absorb(ty, part);
         ty.has_runtime_member |= part.is(Class::RUNTIME_ARRAY);
         if ty.unlike_member == 0 && member.id() != first {
-            ty.unlike_member = index;
+            ty.unlike_member = index as u16;
         }
     }
     ty.depth += 1;
@@ -235,7 +257,7 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
     if m.decorations(ty.id).is_block() {
         ty.holds |= Holds::BLOCK | Holds::LAYOUT;
     }
-    if on_members.any(&[Offset, OffsetIdEXT, MatrixStride, RowMajor, ColMajor]).is_some() {
+    if on_members.has_any(&[Offset, OffsetIdEXT, MatrixStride, RowMajor, ColMajor]) {
         ty.holds |= Holds::LAYOUT;
     }
     if on_members.has(BuiltIn) {
@@ -243,6 +265,7 @@ fn describe_struct(inst: &Inst<'_>, ty: &mut Type) {
     }
 }
 
+#[inline(always)]
 fn describe_pointer(inst: &Inst<'_>, ty: &mut Type) {
     let view::TypePointer { storage_class: storage, r#type: pointee } = inst.view();
     ty.storage = storage.get();

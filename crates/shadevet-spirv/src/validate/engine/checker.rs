@@ -4,38 +4,11 @@
 use std::cell::{Cell, RefCell, RefMut};
 use std::ops::Deref;
 
-use bitflags::bitflags;
-use shadevet_graph::refill;
-
 use super::{Breach, Draft, Findings};
 use crate::environment::Api;
 use crate::module::{Flags, Function, GLOBAL_BLOCK, Id, Module, Place, Ty, Variable};
 use crate::validate::rules::Scratch;
 use crate::{Environment, Options};
-
-bitflags! {
-    /// What the walk has learnt of an id. The module's own tables never change.
-    #[derive(Clone, Copy, Default, PartialEq, Eq)]
-    pub(super) struct Note: u8 {
-        /// Its fault has been reported. Instructions that use it are not checked further.
-        const BROKEN = 1 << 0;
-        /// A watched global that the current function has not used yet.
-        const UNUSED = 1 << 1;
-        /// A value whose instruction is at fault. It keeps its declared type, but its opcode is not
-        /// to be trusted.
-        const SUSPECT = 1 << 2;
-    }
-}
-
-/// For each id's slot.
-#[derive(Default)]
-pub(super) struct Notes(Vec<Cell<Note>>);
-
-impl Notes {
-    pub(super) fn reset(&mut self, m: &Module<'_>) {
-        refill(&mut self.0, m.index.slots(), Cell::default());
-    }
-}
 
 /// Called `cx` everywhere. It dereferences to the module.
 pub(crate) struct Checker<'m> {
@@ -43,7 +16,7 @@ pub(crate) struct Checker<'m> {
     pub(crate) options: &'m Options,
     pub(crate) environment: Environment,
     pub(crate) findings: &'m Findings<'m>,
-    pub(super) notes: &'m [Cell<Note>],
+
     scratch: &'m RefCell<Scratch>,
     /// The function that the walk is in, as an index into the functions; 0 outside.
     pub(super) function: Cell<u32>,
@@ -65,7 +38,7 @@ impl<'m> Checker<'m> {
         options: &'m Options,
         environment: Environment,
         findings: &'m Findings<'m>,
-        notes: &'m Notes,
+
         scratch: &'m RefCell<Scratch>,
     ) -> Self {
         Checker {
@@ -73,7 +46,7 @@ impl<'m> Checker<'m> {
             options,
             environment,
             findings,
-            notes: &notes.0,
+
             scratch,
             function: Cell::new(0),
             block: Cell::new(GLOBAL_BLOCK),
@@ -143,28 +116,14 @@ impl<'m> Checker<'m> {
         self.block.get()
     }
 
-    #[inline]
-    pub(super) fn note(&self, id: Id) -> Note {
-        self.notes[self.index.slot(id)].get()
-    }
-
-    /// An id that is not defined takes no note: all such ids share one slot.
-    pub(super) fn set_note(&self, id: Id, note: Note, is_set: bool) {
-        if self.def(id).exists() {
-            let mut notes = self.note(id);
-            notes.set(note, is_set);
-            self.notes[self.index.slot(id)].set(notes);
-        }
-    }
-
     /// Whether an id's fault has been reported, so that nothing more should be said of it.
     #[inline]
     pub(crate) fn is_broken(&self, id: Id) -> bool {
-        self.note(id).contains(Note::BROKEN) || self.def(id).has(Flags::UNRESOLVED)
+        self.def(id).has(Flags::BROKEN | Flags::UNRESOLVED)
     }
 
     pub(crate) fn is_suspect(&self, id: Id) -> bool {
-        self.note(id).contains(Note::SUSPECT)
+        self.def(id).has(Flags::SUSPECT)
     }
 
     /// Whether a type is missing or broken.
@@ -173,7 +132,7 @@ impl<'m> Checker<'m> {
     }
 
     pub(crate) fn mark_broken(&self, id: Id) {
-        self.set_note(id, Note::BROKEN, true);
+        self.def(id).note(Flags::BROKEN, true);
     }
 
     /// The global variables that are not broken.

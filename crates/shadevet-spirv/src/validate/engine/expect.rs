@@ -3,7 +3,7 @@
 use shadevet_core::Rule;
 
 use super::want::{Origin, Want};
-use super::{Breaks, Checked, Checker, Draft};
+use super::{Breaks, Checked, Checker, Draft, seldom};
 use crate::grammar::op;
 use crate::module::{Operand, Ty};
 
@@ -23,17 +23,21 @@ impl<'m> Checker<'m> {
             Origin::Object if !is_object(operand) => "a variable, a parameter or an access chain",
             _ => return Ok(ty),
         };
-        self.wrong_origin(operand, wanted, rule).stop()
+        seldom(move || self.wrong_origin(operand, wanted, rule)).stop()
     }
 
     /// The same for each of some operands.
+    #[inline(always)]
     pub(crate) fn expect_all(
         &self,
         operands: impl IntoIterator<Item = Operand<'m>>,
         want: &Want,
         rule: &'static Rule,
     ) -> Checked {
-        operands.into_iter().try_for_each(|operand| self.expect(operand, want, rule).map(drop))
+        for operand in operands {
+            self.expect(operand, want, rule)?;
+        }
+        Ok(())
     }
 
     /// Checks a type that belongs to an operand: its components, say, or its pointee.
@@ -48,7 +52,7 @@ impl<'m> Checker<'m> {
         if want.fits_in(&operand.inst, ty) {
             Ok(ty)
         } else {
-            self.mismatch(operand, ty, want, rule).stop()
+            seldom(move || self.mismatch(operand, ty, want, rule)).stop()
         }
     }
 
@@ -64,7 +68,7 @@ impl<'m> Checker<'m> {
         if operand.ty() == wanted {
             Ok(())
         } else {
-            self.wrong_type(operand, wanted, role, rule).stop()
+            seldom(move || self.wrong_type(operand, wanted, role, rule)).stop()
         }
     }
 
@@ -76,7 +80,11 @@ impl<'m> Checker<'m> {
         rule: &'static Rule,
     ) -> Checked<Ty<'m>> {
         let ty = operand.as_type();
-        if ty.exists() { Ok(ty) } else { self.wrong_origin(operand, "a type", rule).stop() }
+        if ty.exists() {
+            Ok(ty)
+        } else {
+            seldom(move || self.wrong_origin(operand, "a type", rule)).stop()
+        }
     }
 
     /// The same, for a type that must also be as wanted.
@@ -100,7 +108,7 @@ impl<'m> Checker<'m> {
         if operand.origin() == opcode {
             Ok(())
         } else {
-            self.wrong_opcode(operand, opcode, rule).stop()
+            seldom(move || self.wrong_opcode(operand, opcode, rule)).stop()
         }
     }
 
@@ -184,8 +192,9 @@ impl<'m> Checker<'m> {
         .label(format_args!("not {wanted}"))
     }
 
+    #[inline(always)]
     pub(crate) fn not_constant(&self, operand: Operand<'m>, breach: impl Breaks) -> Draft<'m> {
-        self.wrong_origin(operand, "a constant", breach)
+        seldom(move || self.wrong_origin(operand, "a constant", breach))
     }
 
     /// Given keys, each with a place, the first place whose key an earlier one has too.

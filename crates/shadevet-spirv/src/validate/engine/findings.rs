@@ -48,6 +48,14 @@ macro_rules! ensure {
     }};
 }
 
+/// Runs what the usual instruction does not need. An operand that is passed straight to a call is
+/// written to the stack even if the call is not made; a `move` closure is made only when it is.
+#[cold]
+#[inline(never)]
+pub(crate) fn seldom<T>(run: impl FnOnce() -> T) -> T {
+    run()
+}
+
 /// All that decides whether a finding counts, and as what.
 #[derive(Clone, Copy)]
 pub(crate) struct Breach {
@@ -385,12 +393,10 @@ impl Draft<'_> {
     }
 
     /// Shows where an operand is defined.
-    #[cold]
+    #[inline(always)]
     pub(crate) fn origin(self, operand: Operand<'_>) -> Self {
-        self.related(
-            operand.definition(),
-            if operand.is_result_type() { "the result's type" } else { "defined here" },
-        )
+        let part = if operand.is_result_type() { "the result's type" } else { "defined here" };
+        seldom(move || self.related(operand.definition(), part))
     }
 
     pub(crate) fn stop<T>(self) -> Checked<T> {

@@ -16,8 +16,8 @@ mod want;
 use std::cell::RefCell;
 
 pub(super) use self::checker::Checker;
-use self::checker::Notes;
-pub(super) use self::findings::{Breach, Breaks, Checked, Draft, Stop};
+
+pub(super) use self::findings::{Breach, Breaks, Checked, Draft, Stop, seldom};
 pub(crate) use self::findings::{Bypass, Client, Findings, Keep};
 pub(super) use self::plan::row_of;
 use super::rules::{self, Scratch, Workspace};
@@ -31,7 +31,7 @@ use crate::{Environment, Options};
 pub(crate) struct Engine {
     /// Lent to the module under validation.
     index: Option<Index>,
-    notes: Notes,
+
     flow: Flow,
     usage: Usage,
     scratch: RefCell<Scratch>,
@@ -85,9 +85,8 @@ impl Engine {
             .unwrap_or(Environment::UNIVERSAL);
         findings.set_environment(environment);
 
-        self.notes.reset(&m);
         self.scratch.get_mut().reset();
-        let cx = &Checker::new(&m, options, environment, findings, &self.notes, &self.scratch);
+        let cx = &Checker::new(&m, options, environment, findings, &self.scratch);
         rules::check_declarations(cx, inference);
         walk::walk(cx, &mut self.flow, &mut self.usage, &mut self.workspace.control_flow);
         if m.is_whole() {

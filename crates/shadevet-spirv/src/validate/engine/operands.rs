@@ -7,7 +7,7 @@ use super::walk::Walker;
 use super::{Breaks, Checked, Checker, Stop};
 use crate::grammar::{self, Category, Kind, Quantifier, bits_of, op, opcode_name};
 use crate::module::shape::is_id;
-use crate::module::{Class, Flags, Inst, Operand, string_words, view};
+use crate::module::{Class, Flags, Inst, Operand, Text, view};
 use crate::validate::rules::binary::requirements;
 use crate::validate::rules::types::constants;
 use crate::wording::counted;
@@ -69,8 +69,8 @@ impl<'m> Walker<'_, 'm> {
         let leading = plan.leading_ids(inst);
         self.use_ids(inst, leading.clone(), plan, plan.notices);
 
-        if let Some(IdRun { start, ids, notices }) = self.tails.recognise(inst, plan) {
-            self.use_ids(inst, start..start + ids.len(), plan, notices);
+        if let Ok(IdRun { start, end, notices }) = self.tails.recognise(inst, plan) {
+            self.use_ids(inst, start..end, plan, notices);
             return Ok(());
         }
         let mut cursor = Cursor { inst, plan, word: leading.end, notices: plan.notices };
@@ -97,7 +97,10 @@ impl<'m> Walker<'_, 'm> {
     fn list(&mut self, cursor: &mut Cursor<'_, 'm>, operands: &[grammar::Operand]) -> Checked {
         let len = cursor.inst.words.len();
         for operand in operands {
-            if cursor.word < len {
+            if operand.quantifier == Quantifier::Many && is_id(operand.kind) {
+                self.use_ids(cursor.inst, cursor.word..len, cursor.plan, cursor.notices);
+                cursor.word = len;
+            } else if cursor.word < len {
                 self.operand(cursor, operand)?;
                 while operand.quantifier == Quantifier::Many && cursor.word < len {
                     self.operand(cursor, operand)?;
@@ -118,7 +121,7 @@ impl<'m> Walker<'_, 'm> {
             kind if is_id(kind) => self.use_ids(inst, word..word + 1, cursor.plan, cursor.notices),
             Kind::LiteralInteger | Kind::LiteralFloat => {}
             Kind::LiteralString => {
-                let words = string_words(&inst.words[word..]);
+                let words = inst.operand_at::<Text>(word).word_count();
                 ensure!(
                     self.cx,
                     words.is_some(),

@@ -5,7 +5,7 @@ use shadevet_core::Rule;
 
 use super::want::Origin;
 pub(crate) use super::want::*;
-use super::{Breaks, Checked, Checker};
+use super::{Breaks, Checked, Checker, seldom};
 use crate::compat::quirks::Quirk;
 use crate::module::{Class, Inst, Operand, Operands, Stages, Ty, stages};
 
@@ -127,7 +127,8 @@ impl<N> Row<N> {
                 check(cx, inst)?;
             }
             if !self.is_plainly_met(inst) {
-                self.check_signature(cx, inst, rule)?;
+                let inst = *inst;
+                seldom(move || self.check_signature(cx, &inst, rule))?;
             }
         }
         self.then.map_or(Ok(()), |check| check(cx, inst))
@@ -143,18 +144,26 @@ impl<N> Row<N> {
     fn is_plainly_met(&self, inst: &Inst<'_>) -> bool {
         let result = inst.result().ty();
         let operands = &self.operands_of(inst);
-        let fits = |index: usize| self.operand_fits(operands, index, result);
+
         self.result.as_ref().is_none_or(|want| want.admits(result))
             && self.operand_fits(operands, 0, result)
             && self.operand_fits(operands, 1, result)
-            && (self.operands.len() <= 2 || (2..self.operands.len()).all(fits))
+            && (self.operands.len() <= 2 || self.later_operands_fit(*inst))
+    }
+
+    fn later_operands_fit(&self, inst: Inst<'_>) -> bool {
+        let operands = &self.operands_of(&inst);
+        (2..self.operands.len()).all(|index| self.operand_fits(operands, index, inst.result().ty()))
     }
 
     #[inline(always)]
     fn operand_fits<'m>(&self, operands: &Operands<'m>, index: usize, result: Ty<'m>) -> bool {
         let operand = operands.at(index);
         let Some(want) = self.operands.get(index).filter(|_| operand.exists()) else { return true };
-        let other = want.tied_to.map_or(result, |other| operands.at(other.index()).ty());
+        let other = match want.tied_to {
+            Some(other) => operands.at(other.index()).ty(),
+            None => result,
+        };
         want.origin == Origin::Any && want.fits(operand.ty(), other)
     }
 

@@ -6,13 +6,13 @@ use std::ops::Range;
 
 use super::Breaks;
 use super::Bypass;
-use super::checker::Note;
+
 use super::plan::{self, Plan};
-use super::tails::IdRun;
+
 use super::walk::Walker;
 use crate::grammar::{InstructionSet, debug_info, op};
 use crate::module::view::opencl_debug_info as debug;
-use crate::module::{Def, Flags, GLOBAL_BLOCK, Id, Inst, Operand, Section, view};
+use crate::module::{Def, Flags, GLOBAL_BLOCK, Id, Inst, Operand, Place, Section, view};
 use crate::validate::rules::binary::restricted;
 use crate::validate::rules::entry_points::stages::check_storage_stage;
 use crate::validate::rules::memory::pointers;
@@ -53,8 +53,45 @@ shadevet_core::rules! {
     }
 }
 
-/// The notes that need a closer look.
-const NOTICED: Note = Note::BROKEN.union(Note::UNUSED);
+/// Why an instruction's operands need a closer look.
+#[derive(Clone, Copy)]
+pub(super) enum Snag {
+    /// Only because the id, which is at this word, is watched.
+    Watched(u16),
+
+    Other,
+}
+
+impl Snag {
+    #[inline(always)]
+    pub(super) fn unless(is_usual: bool) -> Result<(), Snag> {
+        Self::if_none(is_usual.then_some(()))
+    }
+
+    #[inline(always)]
+    pub(super) fn if_none<T>(usual: Option<T>) -> Result<T, Snag> {
+        match usual {
+            Some(usual) => Ok(usual),
+            None => {
+                std::hint::cold_path();
+                Err(Snag::Other)
+            }
+        }
+    }
+
+    /// Tests the flags of an id, when all else is as usual.
+    #[inline(always)]
+    fn in_flags(def: &Def, operand: Operand<'_>, notices: Flags) -> Result<(), Snag> {
+        if !def.has(notices | Flags::BROKEN | Flags::UNUSED) {
+            return Ok(());
+        }
+        std::hint::cold_path();
+        let is_scope = is_alias_scope(operand.inst.opcode, def);
+        let notices = if is_scope { notices - Flags::UNTYPED } else { notices };
+        Snag::unless(!def.has(notices | Flags::BROKEN))?;
+        if def.has(Flags::UNUSED) { Err(Snag::Watched(operand.word as u16)) } else { Ok(()) }
+    }
+}
 
 impl<'m> Walker<'_, 'm> {
     #[inline(always)]
@@ -63,66 +100,69 @@ impl<'m> Walker<'_, 'm> {
     }
 
     #[inline(always)]
-    fn is_usual_type(&self, def: &Def, note: Note, inst: &Inst<'m>, notices: Flags) -> bool {
-        def.flags & (notices | Flags::TYPE) == Flags::TYPE
-            && def.at < inst.at
-            && !note.intersects(NOTICED)
+    fn glance_at_type(def: &Def, result: Operand<'m>, notices: Flags) -> Result<(), Snag> {
+        Snag::unless(def.has(Flags::TYPE) && def.at < result.inst.at)?;
+        Snag::in_flags(def, result, notices)
     }
 
     #[inline(always)]
-    fn is_usual(
+    fn glance(
         &self,
         def: &Def,
-        note: Note,
-        inst: &Inst<'m>,
-        may_refer_forward: bool,
+        operand: Operand<'m>,
+        plan: &Plan,
         notices: Flags,
-    ) -> bool {
-        if def.has(notices) {
-            return false;
+    ) -> Result<(), Snag> {
+        let may_refer_forward = plan.may_refer_forward(operand.word);
+        // Names, annotations and modes stand outside functions, and may speak of any id.
+        if may_refer_forward && self.position == 0 {
+            return Snag::unless(def.exists() && !def.has(notices | Flags::BROKEN));
         }
-        match may_refer_forward {
-            // Names, annotations and modes stand outside functions, and may speak of any id.
-            true if self.position == 0 => def.exists() && !note.contains(Note::BROKEN),
-            true => self.is_visible(def) && !note.intersects(NOTICED),
-            false => def.at < inst.at && self.is_visible(def) && !note.intersects(NOTICED),
-        }
+        // What a phi can see is judged at the end of each parent, with the graph.
+        let is_phi = plan.shape.section == Section::Structure && operand.inst.opcode == op::Phi;
+        let is_visible = if is_phi { def.exists() } else { self.is_visible(def) };
+        Snag::unless((may_refer_forward || def.at < operand.inst.at) && is_visible)?;
+        Snag::in_flags(def, operand, notices)
     }
 
-    /// An id's record and its note, unless it is one of the large ids that take a search.
+    /// Passes if there is nothing to report or record of any operand, and no id is one of the large
+    /// ones that take a search. The rules reuse its lookups.
     #[inline(always)]
-    fn look_up(&self, id: u32) -> Option<(&'m Def, Note)> {
-        Some((self.m.index.dense_def(Id(id))?, self.notes.get(id as usize)?.get()))
-    }
-
-    /// Whether there is nothing to report or record of any id in an instruction that is long
-    /// enough.
-    #[inline(always)]
-    pub(super) fn has_usual_ids(&self, inst: &Inst<'m>, plan: &Plan, tail: IdRun<'m>) -> bool {
-        let leading = plan.leading_ids(inst);
-        let Some(ids) = inst.words.get(leading.clone()) else { return false };
-        let has_usual_type = !plan.shape.has_result_type()
-            || self
-                .look_up(inst.result().raw())
-                .is_some_and(|(def, note)| self.is_usual_type(def, note, inst, plan.type_notices));
-        has_usual_type
-            && self.are_usual(
-                inst,
-                plan,
-                IdRun { start: leading.start, ids, notices: plan.notices },
-            )
-            && self.are_usual(inst, plan, tail)
-    }
-
-    #[inline(always)]
-    fn are_usual(&self, inst: &Inst<'m>, plan: &Plan, run: IdRun<'m>) -> bool {
-        for (word, &id) in (run.start..).zip(run.ids) {
-            let Some((def, note)) = self.look_up(id) else { return false };
-            if !self.is_usual(def, note, inst, plan.may_refer_forward(word), run.notices) {
-                return false;
-            }
+    pub(super) fn glance_at_operands(&mut self, inst: &Inst<'m>, plan: &Plan) -> Result<(), Snag> {
+        Snag::unless(inst.words.len() >= plan.shape.words.least.into())?;
+        let tail = self.tails.recognise(inst, plan)?;
+        if plan.shape.has_result_type() {
+            let def = Snag::if_none(inst.m.index.dense_def(inst.result().id()))?;
+            Self::glance_at_type(def, inst.result(), plan.type_notices)?;
         }
-        true
+
+        // The first two are spelt out: a loop is unrolled too late for its lookups to be reused.
+        let mut leading = plan.leading_ids(inst);
+        if let Some(word) = leading.next() {
+            self.glance_at_word(inst, word, plan, plan.notices)?;
+        }
+        if let Some(word) = leading.next() {
+            self.glance_at_word(inst, word, plan, plan.notices)?;
+        }
+        for word in leading {
+            self.glance_at_word(inst, word, plan, plan.notices)?;
+        }
+        for word in tail.start..inst.words.len().min(tail.end) {
+            self.glance_at_word(inst, word, plan, tail.notices)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn glance_at_word(
+        &self,
+        inst: &Inst<'m>,
+        word: usize,
+        plan: &Plan,
+        notices: Flags,
+    ) -> Result<(), Snag> {
+        let operand = inst.operand_at(word);
+        self.glance(Snag::if_none(inst.m.index.dense_def(operand.id()))?, operand, plan, notices)
     }
 
     #[inline(always)]
@@ -135,14 +175,10 @@ impl<'m> Walker<'_, 'm> {
     ) {
         for word in words {
             let operand: Operand<'m> = inst.operand_at(word);
-            if !self.is_usual(
-                operand.def(),
-                self.cx.note(operand.id()),
-                inst,
-                plan.may_refer_forward(word),
-                notices,
-            ) {
-                self.use_unusual_id(operand, notices);
+            match self.glance(operand.def(), operand, plan, notices) {
+                Ok(()) => {}
+                Err(Snag::Watched(_)) => self.use_watched(operand.id(), operand.into()),
+                Err(Snag::Other) => self.use_unusual_id(inst.operand_at(word), notices),
             }
         }
     }
@@ -150,8 +186,10 @@ impl<'m> Walker<'_, 'm> {
     #[inline]
     pub(super) fn use_result_type(&mut self, inst: &Inst<'m>, notices: Flags) {
         let result = inst.result();
-        if !self.is_usual_type(result.def(), self.cx.note(result.id()), inst, notices) {
-            self.use_unusual_result_type(inst, notices);
+        match Self::glance_at_type(result.def(), result, notices) {
+            Ok(()) => {}
+            Err(Snag::Watched(_)) => self.use_watched(result.id(), result.into()),
+            Err(Snag::Other) => self.use_unusual_result_type(inst, notices),
         }
     }
 
@@ -195,11 +233,11 @@ impl<'m> Walker<'_, 'm> {
         if self.cx.is_broken(operand.id()) {
             self.is_sound = false;
         } else if def.has(notices) {
-            self.check_flags(operand, def.flags & notices, is_forward);
+            self.check_flags(operand, def.flags() & notices, is_forward);
         }
 
-        if self.cx.note(operand.id()).contains(Note::UNUSED) {
-            self.use_watched(operand);
+        if def.has(Flags::UNUSED) {
+            self.use_watched(operand.id(), operand.into());
         } else if !self.is_visible(def)
             && self.cx.is_in_function()
             && operand.inst.opcode != op::Phi
@@ -210,7 +248,7 @@ impl<'m> Walker<'_, 'm> {
 
     fn check_flags(&mut self, operand: Operand<'m>, flags: Flags, is_forward: bool) {
         let is_no_value = flags.intersects(Flags::TYPE | Flags::UNTYPED | Flags::NON_SEMANTIC);
-        if is_no_value && !is_forward && !is_alias_scope(operand) {
+        if is_no_value && !is_forward && !is_alias_scope(operand.inst.opcode, operand.def()) {
             return self.report_kind(operand, flags);
         }
 
@@ -226,22 +264,25 @@ impl<'m> Walker<'_, 'm> {
     }
 
     /// Has the first use of a global in each function noted.
+    #[inline]
     pub(super) fn watch(&self, id: Id) {
-        if self.m.def(id).block == GLOBAL_BLOCK {
-            self.cx.set_note(id, Note::UNUSED, true);
+        let def = self.m.def(id);
+        if def.block == GLOBAL_BLOCK {
+            def.note(Flags::UNUSED, true);
         }
     }
 
     /// Records a function's first use of a global, or that one global is made from another.
-    fn use_watched(&mut self, operand: Operand<'m>) {
-        let inst = operand.inst;
+    #[inline(never)]
+    pub(super) fn use_watched(&mut self, id: Id, place: Place) {
+        let at = place.at;
         if self.cx.is_in_function() {
-            self.cx.set_note(operand.id(), Note::UNUSED, false);
-            self.usage.add_use(operand.id(), inst.at);
-            check_storage_stage(self.cx, operand);
-        } else if let Some(result) = inst.any_result().filter(|result| result.def().at == inst.at) {
+            self.m.def(id).note(Flags::UNUSED, false);
+            self.usage.add_use(id, at);
+            check_storage_stage(self.cx, id, place);
+        } else if let Some(result) = self.m.inst(at).any_result().filter(|own| own.def().at == at) {
             self.watch(result.id());
-            self.usage.add_link(result.id(), operand.id());
+            self.usage.add_link(result.id(), id);
         }
     }
 
@@ -332,10 +373,10 @@ impl<'m> Walker<'_, 'm> {
 }
 
 /// Memory operands may name these, though they are not values.
-fn is_alias_scope(operand: Operand<'_>) -> bool {
-    let is_access =
-        matches!(operand.inst.opcode, op::Load | op::Store | op::CopyMemory | op::CopyMemorySized);
-    is_access && matches!(operand.origin(), op::AliasScopeDeclINTEL | op::AliasScopeListDeclINTEL)
+#[inline(always)]
+fn is_alias_scope(user: u16, def: &Def) -> bool {
+    matches!(user, op::Load | op::Store | op::CopyMemory | op::CopyMemorySized)
+        && matches!(def.opcode, op::AliasScopeDeclINTEL | op::AliasScopeListDeclINTEL)
 }
 
 fn may_refer_forward(operand: Operand<'_>) -> bool {

@@ -1,29 +1,28 @@
 //! The second pass: each instruction's operands are walked once, and then its row of rules is
 //! applied.
 
-use std::cell::Cell;
 use std::ops::Range;
 
 use shadevet_core::Severity;
 
-use super::checker::Note;
 use super::plan::{self, Plan};
 use super::tails::Tails;
+use super::uses::Snag;
 use super::{Checker, Stop};
 use crate::analysis::control_flow::Flow;
 use crate::analysis::usage::{self, Usage};
 use crate::grammar::{self, CORE, HEADER_WORDS, op};
-use crate::module::shape::{CORE_OPCODES, copies_by_opcode};
-use crate::module::{Class, Flags, Function, GLOBAL_BLOCK, Inst, Module, Section};
+use crate::module::shape::copies_by_opcode;
+use crate::module::{Class, Flags, Function, GLOBAL_BLOCK, Id, Inst, Module, Section};
 use crate::validate::rules::binary::requirements;
 use crate::validate::rules::control_flow::GraphRules;
 use crate::validate::rules::entry_points::stages::has_stage_limit;
 
 pub(super) struct Walker<'w, 'm> {
     pub(super) cx: &'w Checker<'m>,
-    /// The checker's module and notes, one step nearer.
+    /// The checker's module, one step nearer.
     pub(super) m: &'m Module<'m>,
-    pub(super) notes: &'m [Cell<Note>],
+
     pub(super) flow: &'w mut Flow,
     pub(super) usage: &'w mut Usage,
     pub(super) structure: &'w mut GraphRules,
@@ -48,7 +47,7 @@ pub(super) fn walk(
     let mut walker = Walker {
         cx,
         m,
-        notes: cx.notes,
+
         flow,
         usage,
         structure,
@@ -63,40 +62,19 @@ pub(super) fn walk(
 
     let mut at = HEADER_WORDS as u32;
     for (number, function) in (1..).zip(m.functions()) {
-        walker.instructions(at..function.words.start);
+        walker.range(at..function.words.start);
         walker.function(number, function);
         at = function.words.end;
     }
-    walker.instructions(at..m.index.end);
+    walker.range(at..m.index.end);
 }
 
-type Step = for<'m> fn(&mut Walker<'_, 'm>, &'m [u32], u32);
-
-/// The opcodes that make up most of compilers' output have a step of their own.
-static STEPS: [Step; CORE_OPCODES] = {
-    let mut steps = [any_step as Step; _];
-    copies_by_opcode!(
-        steps, step_for, are_alike:
-        Name, MemberName, String, Line, SourceExtension, ModuleProcessed, Decorate, MemberDecorate,
-        Capability, MemoryModel, TypeVoid, TypeBool, TypeFloat, TypeRuntimeArray,
-        TypePointer, TypeStruct, TypeVector, TypeArray, TypeInt, TypeFunction,
-        Constant, SpecConstant, ConstantComposite, SpecConstantOp,
-        Function, FunctionParameter, FunctionEnd, FunctionCall, ExtInst,
-        Variable, Load, Store, AccessChain, PtrAccessChain, InBoundsPtrAccessChain,
-        CompositeExtract, CompositeInsert, CompositeConstruct, VectorShuffle, Select,
-        Bitcast, UConvert, SConvert, FConvert, ConvertSToF | ConvertUToF, VectorTimesScalar,
-        IAdd | ISub | IMul | SDiv, UDiv, UMod, FAdd | FSub | FMul | FDiv,
-        BitwiseAnd | BitwiseOr | BitwiseXor, ShiftRightLogical | ShiftRightArithmetic |
-        ShiftLeftLogical,
-        IEqual | INotEqual | UGreaterThan | SGreaterThan | UGreaterThanEqual | SGreaterThanEqual
-            | ULessThan | SLessThan | ULessThanEqual | SLessThanEqual,
-        FOrdEqual | FUnordNotEqual | FOrdLessThan | FOrdGreaterThan | FOrdLessThanEqual |
-        FOrdGreaterThanEqual,
-        Phi, Label, Branch, BranchConditional, SelectionMerge, LoopMerge, Return, ReturnValue,
-        Unreachable,
-    );
-    steps
-};
+#[derive(PartialEq)]
+enum Progress {
+    Done,
+    /// It was the function's first to use a global, and may be a usual instruction now.
+    Again,
+}
 
 /// Whether two opcodes have one row, and the same ids and nothing else for operands.
 const fn are_alike(first: u16, other: u16) -> bool {
@@ -106,27 +84,12 @@ const fn are_alike(first: u16, other: u16) -> bool {
     a_row.numbers[0] == b_row.numbers[0]
         && a.shape.words.least == b.shape.words.least
         && a.shape.words.most == b.shape.words.most
+        && a.shape.result_word == b.shape.result_word
+        && a.shape.section as u8 == b.shape.section as u8
+        && a.forward_from == b.forward_from
         && a.notices.bits() == b.notices.bits()
         && a.type_notices.bits() == b.type_notices.bits()
         && a.is_gated == b.is_gated
-}
-
-fn step_for<'m, const OPCODE: u16, const IS_ALONE: bool>(
-    walker: &mut Walker<'_, 'm>,
-    words: &'m [u32],
-    at: u32,
-) {
-    let inst = if IS_ALONE {
-        Inst::with_opcode(walker.m, words, at, OPCODE)
-    } else {
-        Inst::new(walker.m, words, at)
-    };
-    walker.instruction(&inst, const { plan::of(OPCODE) });
-}
-
-fn any_step<'m>(walker: &mut Walker<'_, 'm>, words: &'m [u32], at: u32) {
-    let inst = Inst::new(walker.m, words, at);
-    walker.instruction(&inst, plan::of(inst.opcode));
 }
 
 impl<'m> Walker<'_, 'm> {
@@ -137,39 +100,99 @@ impl<'m> Walker<'_, 'm> {
         self.structure.check(self.cx, self.flow);
         self.enter_block(function.blocks.start);
 
-        self.instructions(function.words.clone());
+        self.range(function.words.clone());
 
         self.usage.of_function(number).iter().for_each(|used| self.watch(used.id));
         self.cx.function.set(0);
         self.enter_block(GLOBAL_BLOCK);
     }
 
+    #[inline(always)]
     fn enter_block(&mut self, block: u32) {
         self.cx.block.set(block);
         self.position = self.flow.position(block);
     }
 
-    fn instructions(&mut self, range: Range<u32>) {
-        let mut at = range.start;
-        let mut rest = &self.m.words[range.start as usize..range.end as usize];
+    fn range(&mut self, range: Range<u32>) {
+        let words = &self.m.words[range.start as usize..range.end as usize];
+        self.instructions(self.m, words, range.start);
+    }
+
+    /// As arguments, the module and the words are known to the compiler not to change.
+    #[inline(never)]
+    fn instructions(&mut self, m: &'m Module<'m>, mut rest: &'m [u32], mut at: u32) {
         while let Some(&first) = rest.first() {
             let (words, next) = rest.split_at((first >> 16) as usize);
-            STEPS.get(usize::from(first as u16)).unwrap_or(&(any_step as Step))(self, words, at);
-            rest = next;
-            at += first >> 16;
+            if self.step(m, words, at, first as u16) == Progress::Done {
+                rest = next;
+                at += first >> 16;
+            }
         }
+    }
+
+    /// The opcodes that make up most of compilers' output have a step of their own.
+    #[inline(always)]
+    fn step(&mut self, m: &'m Module<'m>, words: &'m [u32], at: u32, opcode: u16) -> Progress {
+        copies_by_opcode!(
+            self.step_for(m, words, at, opcode) for opcode,
+            alone: [
+                Name, MemberName, String, Line, SourceExtension, ModuleProcessed,
+                Decorate, MemberDecorate, Capability, MemoryModel,
+                TypeVoid, TypeBool, TypeFloat, TypeRuntimeArray, TypePointer, TypeStruct,
+                TypeVector, TypeArray, TypeInt, TypeFunction,
+                Constant, SpecConstant, ConstantComposite, SpecConstantOp,
+                Function, FunctionParameter, FunctionEnd, FunctionCall, ExtInst,
+                Variable, Load, Store, AccessChain, PtrAccessChain, InBoundsPtrAccessChain,
+                CompositeExtract, CompositeInsert, CompositeConstruct, VectorShuffle, Select,
+                Bitcast, UConvert, SConvert, FConvert, VectorTimesScalar, UDiv, UMod,
+                Phi, Label, Branch, BranchConditional, SelectionMerge, LoopMerge,
+                Return, ReturnValue, Unreachable,
+            ],
+            shared: [
+                IAdd, FAdd, BitwiseAnd, ShiftLeftLogical, IEqual, FOrdEqual, LogicalAnd,
+                ConvertSToF,
+            ] if are_alike,
+            otherwise: self.any_step(m, words, at),
+        )
+    }
+
+    // Without optimisation, each copy would keep its own room on the stack.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn step_for<const OPCODE: u16, const IS_ALONE: bool>(
+        &mut self,
+        m: &'m Module<'m>,
+        words: &'m [u32],
+        at: u32,
+        opcode: u16,
+    ) -> Progress {
+        let inst = Inst::with_opcode(m, words, at, if IS_ALONE { OPCODE } else { opcode });
+        self.instruction(&inst, const { plan::of(OPCODE) })
+    }
+
+    #[inline(never)]
+    fn any_step(&mut self, m: &'m Module<'m>, words: &'m [u32], at: u32) -> Progress {
+        let inst = Inst::new(m, words, at);
+        self.instruction(&inst, plan::of(inst.opcode))
     }
 
     /// The usual instruction gets to its rules without a call, so they can reuse its lookups.
     #[inline(always)]
-    fn instruction(&mut self, inst: &Inst<'m>, plan: &Plan) {
+    fn instruction(&mut self, inst: &Inst<'m>, plan: &Plan) -> Progress {
         if plan.shape.section == Section::Structure && inst.opcode == op::Label {
             self.follow_label(inst);
         }
-        match self.tails.recognise(inst, plan) {
-            Some(tail) if self.has_usual_ids(inst, plan, tail) => self.apply_rules(inst, plan),
-            _ => self.unusual_instruction(inst.words, inst.at),
+        match self.glance_at_operands(inst, plan) {
+            Ok(()) => self.apply_rules(inst, plan),
+            // Only among the first operands, or a long instruction would start again for each.
+            Err(Snag::Watched(word @ ..=8)) if self.cx.is_in_function() => {
+                let global = inst.operand_at::<Id>(word.into());
+                self.use_watched(global.id(), global.into());
+                return Progress::Again;
+            }
+
+            Err(_) => self.unusual_instruction(inst.words, inst.at),
         }
+        Progress::Done
     }
 
     #[inline(never)]
@@ -191,8 +214,9 @@ impl<'m> Walker<'_, 'm> {
 
     #[inline(always)]
     fn check_opcode(&mut self, inst: &Inst<'m>, plan: &Plan) {
-        if plan.is_gated && !std::mem::replace(&mut self.seen[grammar::row(inst.opcode)], true) {
-            requirements::check_opcode(self.cx, inst);
+        if plan.is_gated && !self.seen[grammar::row(inst.opcode)] {
+            self.seen[grammar::row(inst.opcode)] = true;
+            requirements::check_opcode(self.cx, inst.opcode, inst.into());
         }
     }
 
@@ -206,6 +230,7 @@ impl<'m> Walker<'_, 'm> {
         }
     }
 
+    #[inline(always)]
     fn follow_label(&mut self, inst: &Inst<'m>) {
         let block = self.cx.block() + 1;
         if self.m.index.blocks.get(block as usize).is_some_and(|next| next.label == inst.at) {
@@ -230,11 +255,7 @@ impl<'m> Walker<'_, 'm> {
         if let Some(result) = inst.any_result().filter(|result| result.def().at == at) {
             let is_declaration = result.def().has(Flags::TYPE)
                 || matches!(inst.opcode, op::Function | op::ExtInstImport | op::Constant);
-            self.cx.set_note(
-                result.id(),
-                if is_declaration { Note::BROKEN } else { Note::SUSPECT },
-                true,
-            );
+            result.def().note(if is_declaration { Flags::BROKEN } else { Flags::SUSPECT }, true);
         }
     }
 }

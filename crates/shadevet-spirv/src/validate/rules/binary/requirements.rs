@@ -71,7 +71,7 @@ const EXTENSION_VERSIONS: &[(u8, &[Extension])] = &[
 fn extension_version(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let view::Extension { name } = inst.view();
     for &(since, extensions) in EXTENSION_VERSIONS.iter().filter(|(since, _)| cx.minor < *since) {
-        for extension in extensions {
+        for extension in extensions.iter().filter(|&&extension| cx.has_extension(extension)) {
             ensure!(
                 cx,
                 !name.bytes().eq(extension.name().bytes()),
@@ -194,25 +194,25 @@ fn report_unavailable(
 }
 
 /// Called for the first instruction with each opcode.
-pub(crate) fn check_opcode(cx: &Checker<'_>, inst: &Inst<'_>) {
-    let Some(Instruction { name, requires, .. }) = instruction(inst.opcode) else { return };
-    let is_amd_group =
-        (op::GroupIAddNonUniformAMD..=op::GroupSMaxNonUniformAMD).contains(&inst.opcode);
+#[cold]
+pub(crate) fn check_opcode(cx: &Checker<'_>, opcode: u16, place: Place) {
+    let Some(Instruction { name, requires, .. }) = instruction(opcode) else { return };
+    let is_amd_group = (op::GroupIAddNonUniformAMD..=op::GroupSMaxNonUniformAMD).contains(&opcode);
     if is_amd_group && cx.has_extension(extension::SPV_AMD_shader_ballot) {
         return;
     }
 
     let has_capability = !requires.capabilities.is_empty();
     if has_capability {
-        cx.needs(inst, requires.capabilities, name);
+        cx.needs(place, requires.capabilities, name);
     }
 
     // An instruction's own capability vouches for its version. OpTerminateInvocation needs only
     // Shader.
     let is_vouched_for =
-        has_capability && inst.opcode != op::TerminateInvocation && cx.minor <= requires.until;
+        has_capability && opcode != op::TerminateInvocation && cx.minor <= requires.until;
     if !is_vouched_for && !is_available(cx, requires) {
-        report_unavailable(cx, inst.into(), name, requires);
+        report_unavailable(cx, place, name, requires);
     }
 }
 

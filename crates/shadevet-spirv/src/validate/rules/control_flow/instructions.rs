@@ -140,6 +140,7 @@ fn switch<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn loop_merge(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let view::LoopMerge { merge_block, continue_target, loop_control } = inst.view();
     label(cx, merge_block)?;
@@ -206,7 +207,8 @@ fn phi<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
         pointers::check_choice(cx, inst, ty);
     }
 
-    for (value, parent) in variables.pairs::<Id>() {
+    for pair in 0..variables.len() / 2 {
+        let [value, parent] = [2 * pair, 2 * pair + 1].map(|index| variables.at(index));
         cx.expect_exactly(value, ty, "the result", &PHI)?;
         ensure!(
             cx,
@@ -219,6 +221,7 @@ fn phi<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn return_<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
     let function = cx.m.inst(cx.function().words.start);
     if function.opcode != op::Function || cx.is_broken(function.defined().id()) {

@@ -97,9 +97,10 @@ impl GraphRules {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn check_phi(&mut self, cx: &Checker<'_>, flow: &Flow, phi: &Inst<'_>) {
         if flow.extent == Extent::Whole && cx.is_in_function() {
-            self.phis.check(cx, flow, phi, &self.structure);
+            self.phis.check(cx, flow, *phi, &self.structure);
         }
     }
 

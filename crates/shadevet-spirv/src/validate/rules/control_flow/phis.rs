@@ -1,6 +1,6 @@
 //! The parents of an `OpPhi`, against the graph.
 
-use shadevet_graph::NONE;
+use shadevet_graph::{Graph, NONE};
 
 use super::PHI_PARENTS;
 use super::structure::Structure;
@@ -31,36 +31,33 @@ impl PhiMarks {
     }
 
     /// The instruction's own rules have found its parents to be labels.
+    #[inline(always)]
     pub(super) fn check(
         &mut self,
         cx: &Checker<'_>,
         flow: &Flow,
-        phi: &Inst<'_>,
+        phi: Inst<'_>,
         structure: &Structure,
     ) {
-        let blocks = Blocks::of(cx, cx.function());
+        let blocks = Blocks::of(phi.m, cx.function());
         let block = cx.block().wrapping_sub(blocks.first);
         if block >= blocks.count() {
             return;
         }
         if self.block != block {
-            self.block = block;
-            self.marks.resize(blocks.count() as usize, Mark { precedes: NONE, named_by: 0 });
-            self.predecessors = flow
-                .graph
-                .predecessors(block)
-                .inspect(|&from| self.marks[from as usize].precedes = block)
-                .count();
+            self.mark_predecessors(&flow.graph, block);
         }
 
         let view::Phi { variables } = phi.view();
+        let parents = variables.len() / 2;
         let mut stranger = None;
-        for (value, label) in variables.clone().pairs::<Id>() {
+        for pair in 0..parents {
+            let [value, label] = [2 * pair, 2 * pair + 1].map(|index| variables.at(index));
             let Some(parent) = blocks
                 .labelled(label.id())
                 .filter(|&parent| self.marks[parent as usize].precedes == block)
             else {
-                stranger = stranger.or(Some(label));
+                stranger = stranger.or(Some(2 * pair + 1));
                 continue;
             };
             if std::mem::replace(&mut self.marks[parent as usize].named_by, phi.at) == phi.at {
@@ -69,26 +66,25 @@ impl PhiMarks {
             }
 
             let end = blocks.first + parent;
-            let is_judged = || flow.is_reachable(end) || value.origin() == op::FunctionParameter;
-            if !flow.dominates(value.def().block, flow.position(end))
-                && is_judged()
-                && !structure.excuses(cx, value)
-            {
-                report!(
-                    cx,
-                    value,
-                    DOMINANCE,
-                    "the definition of {value} does not dominate {label}, the block that it \
-                     comes from"
-                )
-                .origin(value);
+            if !flow.dominates(value.def().block, flow.position(end)) {
+                seldom(move || report_unseen(cx, flow.is_reachable(end), value, structure));
             }
         }
 
-        let parents = variables.len() / 2;
         if stranger.is_some() || parents != self.predecessors {
-            self.report_parents(cx, flow, phi, stranger, parents);
+            let stranger = stranger.map(|index| variables.at(index));
+            seldom(move || self.report_parents(cx, flow, &phi, stranger, parents));
         }
+    }
+
+    #[inline(never)]
+    fn mark_predecessors(&mut self, graph: &Graph, block: u32) {
+        self.block = block;
+        self.marks.resize(graph.blocks(), Mark { precedes: NONE, named_by: 0 });
+        self.predecessors = graph
+            .predecessors(block)
+            .inspect(|&from| self.marks[from as usize].precedes = block)
+            .count();
     }
 
     #[cold]
@@ -131,5 +127,20 @@ impl PhiMarks {
                 .related(blocks.terminator(missing), "this branches here")
                 .help(format_args!("block {} branches here, and is not named", blocks.id(missing)))
         });
+    }
+}
+
+/// For a value whose definition does not dominate the parent that it comes from.
+fn report_unseen(cx: &Checker<'_>, is_reachable: bool, value: Operand<'_>, structure: &Structure) {
+    let label = value.following::<Id>();
+    let is_judged = is_reachable || value.origin() == op::FunctionParameter;
+    if is_judged && !structure.excuses(cx, value) {
+        report!(
+            cx,
+            value,
+            DOMINANCE,
+            "the definition of {value} does not dominate {label}, the block that it comes from"
+        )
+        .origin(value);
     }
 }

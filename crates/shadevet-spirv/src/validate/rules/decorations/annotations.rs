@@ -171,6 +171,7 @@ pub(crate) fn check_fast_math_flags(
     );
 }
 
+#[inline(always)]
 fn line(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let view::Line { file, .. } = inst.view();
     cx.expect_origin(file, op::String, &DEBUG_TARGET)
@@ -193,7 +194,7 @@ fn check_member(
     if ty.is(Class::STRUCT) && member.get() < ty.count {
         Ok(())
     } else {
-        report_member(cx, structure, member, rule)
+        seldom(move || report_member(cx, structure, member, rule))
     }
 }
 
@@ -277,7 +278,7 @@ fn decorate(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 fn check_whole_target(cx: &Checker<'_>, decoration: Operand<'_, Decoration>) -> Checked {
     ensure!(
         cx,
@@ -289,6 +290,7 @@ fn check_whole_target(cx: &Checker<'_>, decoration: Operand<'_, Decoration>) -> 
     Ok(())
 }
 
+#[inline(always)]
 fn check_target(
     cx: &Checker<'_>,
     target: Operand<'_>,

@@ -164,9 +164,8 @@ impl<'m> Applied<'m> {
         let others = target.decorations(cx);
         self.check_repeat()
             .if_kept(|draft| draft.related(others.place(kind), "first decorated here"));
-        for &(_, other) in
-            EXCLUSIVE.iter().filter(|&&(own, other)| own == kind && others.has(other))
-        {
+        let pairs = if others.has_several() { EXCLUSIVE } else { &[] };
+        for &(_, other) in pairs.iter().filter(|&&(own, other)| own == kind && others.has(other)) {
             self.refuse(
                 CONFLICT.overlooked(quirks::conflict_of(kind)),
                 format_args!("which rules out its {other}"),

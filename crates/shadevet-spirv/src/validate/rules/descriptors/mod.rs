@@ -61,7 +61,12 @@ shadevet_core::rules! {
 }
 
 pub(super) fn check_module(cx: &Checker<'_>) {
-    for variable in cx.variables().filter(|_| cx.is_vulkan()) {
+    if !cx.is_vulkan() {
+        return;
+    }
+    let is_resource =
+        |storage| matches!(storage, Uniform | StorageBuffer | UniformConstant | PushConstant);
+    for variable in cx.variables().filter(|variable| is_resource(variable.storage)) {
         check_block(cx, &variable);
         // Before legalization, HLSL compilers keep resources that nothing uses and nothing binds.
         if !cx.options.before_hlsl_legalization {

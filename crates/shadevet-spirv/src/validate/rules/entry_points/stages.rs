@@ -92,8 +92,8 @@ pub(crate) fn has_stage_limit(storage: StorageClass) -> bool {
 }
 
 /// Called for a function's first use of a global variable or a pointer type.
-pub(crate) fn check_storage_stage(cx: &Checker<'_>, used: Operand<'_>) {
-    let pointer = if used.def().is_variable() { used.ty() } else { used.as_type() };
+pub(crate) fn check_storage_stage(cx: &Checker<'_>, used: Id, place: Place) {
+    let pointer = if cx.def(used).is_variable() { cx.type_of(used) } else { cx.ty(used) };
     let applies = |limit: &&StageLimit| {
         pointer.points_into(limit.storage) && (cx.is_vulkan() || !limit.is_only_vulkans)
     };
@@ -109,7 +109,7 @@ pub(crate) fn check_storage_stage(cx: &Checker<'_>, used: Operand<'_>) {
             .overlooked_if(pointer.is(Class::UNTYPED_POINTER), &quirks::UNTYPED_POINTER_STAGE);
         let draft = report!(
             cx,
-            used,
+            place,
             breach,
             "the {storage} storage class is used in a {wrong} entry point"
         )
@@ -149,7 +149,7 @@ impl<'m> Checker<'m> {
     }
 
     /// Reports an instruction if an entry point with one of some stages or traits reaches it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn not_under(
         &self,
         inst: &Inst<'_>,
@@ -158,13 +158,11 @@ impl<'m> Checker<'m> {
         fault: &str,
     ) {
         if self.function().stages.intersects(refused) {
-            self.report_stage(
-                inst.into(),
-                refused,
-                vuid,
-                None,
-                format_args!("{} {fault}", inst.name()),
-            );
+            let inst = *inst;
+            seldom(move || {
+                let message = format_args!("{} {fault}", inst.name());
+                self.report_stage(inst.into(), refused, vuid, None, message)
+            });
         }
     }
 

@@ -86,15 +86,13 @@ impl Lists {
 }
 
 fn check_listed(cx: &Checker<'_>, listed: Operand<'_>, is_repeat: bool) {
-    let refuse = |fault: std::fmt::Arguments<'_>| {
+    let refuse = move |fault: std::fmt::Arguments<'_>| {
         report!(cx, listed, INTERFACE_LIST, "{listed} {fault}").origin(listed);
     };
-    let origin = listed.definition();
-    let view::Variable { storage_class, .. } = origin.view();
-    match listed.def().is_variable().then(|| storage_class.get()) {
+    match listed.def().as_variable() {
         None => refuse(format_args!(
             "comes from {}, but an interface lists only variables",
-            origin.name()
+            listed.definition().name()
         )),
         Some(Function) => {
             refuse(format_args!("is a local variable, but an interface lists only global ones"))

@@ -124,5 +124,5 @@ fn check_batch<'m>(
 
 #[inline(always)]
 fn sound_variable<'m>(cx: &'m Checker<'m>, id: Id) -> Option<Variable<'m>> {
-    (cx.def(id).is_variable() && !cx.is_broken(id)).then(|| Variable::of(cx.definition(id)))
+    cx.m.variable(id).filter(|_| !cx.is_broken(id))
 }

@@ -79,11 +79,11 @@ pub(crate) const ROWS: &[Row] = &[
 
 #[inline(always)]
 fn typed(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
-    let Some(chain) = Chain::of(inst) else { return Ok(()) };
+    let chain = Chain::typed(inst);
     let result = cx.expect(inst.result(), &TYPED, &ACCESS_CHAIN)?;
     let base = cx.expect(chain.base, &TYPED, &ACCESS_CHAIN)?;
 
-    let reached = follow(cx, &chain, base.element())?;
+    let reached = follow(cx, &chain, [base, result], base.element())?;
     if result.element() != reached {
         return report!(
             cx,
@@ -124,15 +124,19 @@ fn untyped(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
          reinterpreted"
     );
 
-    follow(cx, &chain, start).map(drop)
+    follow(cx, &chain, [base.ty(), inst.result().ty()], start).map(drop)
 }
 
 /// Checks the base and the indexes, and gives the type that they lead to.
 #[inline(always)]
-fn follow<'m>(cx: &Checker<'m>, chain: &Chain<'m>, start: Ty<'m>) -> Checked<Ty<'m>> {
-    let inst = &chain.base.inst;
-    let from = chain.base.ty().storage;
-    let to = inst.result().ty().storage;
+fn follow<'m>(
+    cx: &Checker<'m>,
+    chain: &Chain<'m>,
+    [base, result]: [Ty<'m>; 2],
+    start: Ty<'m>,
+) -> Checked<Ty<'m>> {
+    let inst = chain.base.inst;
+    let (from, to) = (base.storage, result.storage);
     ensure!(
         cx,
         to == from,
@@ -162,7 +166,7 @@ fn follow<'m>(cx: &Checker<'m>, chain: &Chain<'m>, start: Ty<'m>) -> Checked<Ty<
         check_element(cx, chain.base, element, start)?;
     }
     cx.within_limit(
-        inst,
+        &inst,
         chain.indexes.len(),
         cx.options.limits.access_chain_indexes,
         "indexes",
@@ -223,7 +227,7 @@ fn select_element<'m>(
             ACCESS_CHAIN,
             "the index is {value}, but under logical addressing it may not be negative"
         );
-        undefined::check_index(cx, index, ty);
+        seldom(move || undefined::check_index(cx, index, ty));
     }
     Ok(ty.element())
 }
@@ -241,7 +245,7 @@ fn check_element(
         return Ok(());
     }
 
-    let check = || {
+    let check = move || {
         let _ = cx.expect(element, &INT, &POINTER_ARITHMETIC);
         if cx.has(capability::Shader) {
             check_shader_step(cx, base, element, stepped)
@@ -250,7 +254,7 @@ fn check_element(
         }
     };
     if base.inst.opcode != op::InBoundsPtrAccessChain {
-        return check();
+        return seldom(check);
     }
     cx.findings.overlooking(&quirks::IN_BOUNDS_ELEMENT, check);
     Ok(())

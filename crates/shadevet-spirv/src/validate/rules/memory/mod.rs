@@ -57,7 +57,7 @@ pub(super) fn accessed<'m>(cx: &Checker<'m>, pointer: Operand<'m>) -> Checked<Ty
     let is_plain =
         matches!(pointer.origin(), op::AccessChain | op::Variable | op::FunctionParameter);
     if !is_plain && cx.addressing_model() == addressing_model::Logical {
-        pointers::check_accessed_origin(cx, pointer);
+        seldom(move || pointers::check_accessed_origin(cx, pointer));
     }
     Ok(ty)
 }
@@ -116,7 +116,7 @@ fn check_load(
         )?;
     }
     if loaded.holds(Holds::RUNTIME_ARRAY | Holds::DESCRIPTOR) || loaded.is_storage_only {
-        check_loadable(cx, result, source)?;
+        seldom(move || check_loadable(cx, result, source))?;
     }
     if pointer.storage == Output {
         cx.not_under(
@@ -158,16 +158,14 @@ fn check_store(
 ) -> Checked {
     let pointer = accessed(cx, target)?;
     let stored = object.ty();
-    if pointer.storage != Function {
-        check_writable(cx, target)?;
-    }
+    check_writable(cx, target)?;
     ensure!(cx, !stored.is(Class::VOID), object, POINTER_OPERAND, "a void value cannot be stored");
 
     if pointer.is(Class::TYPED_POINTER) && pointer.element() != stored {
-        check_other_type(cx, object, pointer.element())?;
+        seldom(move || check_other_type(cx, object, pointer.element()))?;
     }
     if stored.holds(Holds::DESCRIPTOR | Holds::SAMPLED_IMAGE) || stored.is_storage_only {
-        check_storable(cx, object)?;
+        seldom(move || check_storable(cx, object))?;
     }
 
     operands::check(cx, access, Use::Write, pointer, stored)
@@ -205,6 +203,7 @@ fn check_storable(cx: &Checker<'_>, object: Operand<'_>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn check_writable(cx: &Checker<'_>, pointer: Operand<'_>) -> Checked {
     match pointer.ty().storage {
         storage @ (UniformConstant | Input | PushConstant | ShaderRecordBufferKHR) => {
@@ -223,7 +222,7 @@ fn check_writable(cx: &Checker<'_>, pointer: Operand<'_>) -> Checked {
             "writes a hit attribute, which only an intersection shader may",
         ),
         Uniform if cx.is_vulkan() => {
-            if let Some(block) = uniform_block(pointer) {
+            if let Some(block) = seldom(move || uniform_block(pointer)) {
                 return report!(
                     cx,
                     pointer,

@@ -53,7 +53,7 @@ pub(crate) fn check(
     if is_plain && pointer.storage != PhysicalStorageBuffer {
         Ok(())
     } else {
-        check_unusual(cx, access, usage, pointer, accessed)
+        seldom(move || check_unusual(cx, access, usage, pointer, accessed))
     }
 }
 

@@ -89,17 +89,16 @@ pub(crate) const fn gives_logical_pointers(opcode: u16) -> bool {
 }
 
 /// For an instruction that chooses among pointers. No option relaxes this.
+#[inline(always)]
 pub(crate) fn check_choice(cx: &Checker<'_>, inst: &Inst<'_>, pointer: Ty<'_>) {
     if cx.addressing_model() == addressing_model::Logical
         && !cx.has(capability::VariablePointersStorageBuffer)
     {
-        report_pointer(
-            cx,
-            inst,
-            inst.into(),
-            format_args!("choose among pointers without variable pointers"),
-        )
-        .offer_variable_pointers(pointer.storage);
+        let inst = *inst;
+        seldom(move || {
+            let action = format_args!("choose among pointers without variable pointers");
+            report_pointer(cx, &inst, inst.into(), action).offer_variable_pointers(pointer.storage)
+        });
     }
 }
 

@@ -144,6 +144,7 @@ fn data(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     Ok(())
 }
 
+#[inline(always)]
 fn composite(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let is_specialized = inst.defined().def().has(Flags::SPECIALIZED);
     for constituent in inst.inputs() {
@@ -183,6 +184,7 @@ fn composite(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
 }
 
 /// The operations of `OpSpecConstantOp`, and the capability that each needs.
+#[inline(always)]
 fn needed_capability(opcode: u16) -> Option<Option<Capability>> {
     match opcode {
         op::SConvert

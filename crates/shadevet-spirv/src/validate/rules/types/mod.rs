@@ -57,7 +57,7 @@ pub(crate) const ROWS: &[Row] = &[
 
 impl Checker<'_> {
     /// Reports a count that is over one of the limits that an option sets.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn within_limit(
         &self,
         inst: &Inst<'_>,
@@ -67,7 +67,8 @@ impl Checker<'_> {
         option: &'static str,
     ) {
         if count > limit as usize {
-            report_limit(self, inst, count, limit, things, option);
+            let inst = *inst;
+            seldom(move || report_limit(self, &inst, count, limit, things, option));
         }
     }
 }

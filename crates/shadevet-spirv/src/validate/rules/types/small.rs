@@ -19,10 +19,10 @@ shadevet_core::rules! {
 impl Checker<'_> {
     /// Checks that a result or an operand is of a type that the module can compute with. The
     /// instruction's other rules are not affected.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn computable(&self, operand: Operand<'_>) -> Checked {
         if operand.ty().is_storage_only {
-            self.report_small(operand, operand.ty());
+            seldom(move || self.report_small(operand, operand.ty()));
         }
         Ok(())
     }

@@ -94,7 +94,7 @@ pub(crate) fn check_parts(
         .try_for_each(|(part, member)| cx.expect_exactly(part, member, "the member", rule))
 }
 
-#[inline]
+#[inline(always)]
 fn check_count(
     cx: &Checker<'_>,
     inst: &Inst<'_>,
@@ -123,6 +123,7 @@ fn check_count(
     if is_overlooked { Ok(()) } else { Err(Stop) }
 }
 
+#[inline(always)]
 fn construct(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let is_replicated = inst.opcode == op::CompositeConstructReplicateEXT;
     let ty = inst.result().ty();
@@ -153,7 +154,7 @@ fn replicate_tensor(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     cx.expect_exactly(value, tensor.element(), "the tensor's element", &CONSTRUCT)
 }
 
-#[inline]
+#[inline(always)]
 fn construct_vector(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let view::CompositeConstruct { constituents } = inst.view();
     let needs_two =

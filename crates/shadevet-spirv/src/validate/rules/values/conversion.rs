@@ -126,6 +126,7 @@ fn is_microscaling(ty: Ty<'_>) -> bool {
     })
 }
 
+#[inline(always)]
 fn numeric(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let [value] = inst.first_inputs();
     let has_microscaling = is_microscaling(inst.result().ty()) || is_microscaling(value.ty());
@@ -140,6 +141,7 @@ fn numeric(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     cx.computable(inst.result())
 }
 
+#[inline(always)]
 fn resize(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let [value] = inst.first_inputs();
     let result = inst.result().ty();
@@ -277,10 +279,10 @@ fn cast(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
 fn bitcast(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let [operand] = inst.first_inputs();
     let result = inst.result();
-    match [result, operand].map(|side| side.ty().is(Class::POINTER)) {
+    match [result.ty(), operand.ty()].map(|side| side.is(Class::POINTER)) {
         [true, true] => {}
-        [true, false] => check_pointer_bits(cx, operand)?,
-        [false, true] => check_pointer_bits(cx, result)?,
+        [true, false] => seldom(move || check_pointer_bits(cx, operand))?,
+        [false, true] => seldom(move || check_pointer_bits(cx, result))?,
         [false, false] => {
             let [to, from] =
                 [result.ty(), operand.ty()].map(|ty| u64::from(ty.width) * u64::from(ty.count));

@@ -95,18 +95,20 @@ pub(crate) const ROWS: &[Row] = &[
     row(&[op::ExpectKHR], &EXPECTATION).gives(want(Class::INTS.union(Class::BOOLS)), &[SAME, SAME]),
 ];
 
+#[inline(always)]
 fn select(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     let view::Select { condition, object_1, object_2 } = inst.view();
     let result = inst.result().ty();
     if !result.is(Class::SCALAR | Class::VECTOR) {
-        check_selectable(cx, inst)?;
+        let inst = *inst;
+        seldom(move || check_selectable(cx, &inst))?;
     }
 
     let found = cx.expect(condition, &BOOLS, &SELECT_CONDITION)?;
     let components = if result.is(Class::VECTOR) { result.count } else { 1 };
     let must_agree = found.is(Class::VECTOR) || cx.minor < 4;
     if found.count != components && must_agree {
-        report_condition(cx, condition, components);
+        seldom(move || report_condition(cx, condition, components));
     }
 
     cx.expect_exactly(object_1, result, "the result", &SELECT_TYPE)?;

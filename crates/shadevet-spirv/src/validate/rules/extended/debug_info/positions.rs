@@ -43,7 +43,7 @@ impl<'m> Call<'_, 'm> {
         let shader_view::DebugLine { source, line_start, line_end, column_start, column_end } =
             self.inst.view();
 
-        let [first, last] = [line_start, line_end].map(|line| self.value(line));
+        let [first, last] = [self.value(line_start), self.value(line_end)];
         ensure!(
             cx,
             first != 0,
@@ -59,7 +59,7 @@ impl<'m> Call<'_, 'm> {
             "the range ends at line {last}, before its start at line {first}"
         );
 
-        let [from, to] = [column_start, column_end].map(|column| self.value(column));
+        let [from, to] = [self.value(column_start), self.value(column_end)];
         ensure!(
             cx,
             first < last || from <= to,
@@ -75,27 +75,28 @@ impl<'m> Call<'_, 'm> {
     /// Checks that a position, whose line is not 0, lies in the text of a source that has one.
     #[inline(always)]
     fn check_within(&self, source: Operand<'m>, line: Operand<'m>, column: Operand<'m>) -> Checked {
-        let mut scratch = self.cx.scratch();
-        let lengths = scratch.source_lines.of(source);
-        match lengths.get(self.value(line) as usize - 1) {
-            Some(&length) if self.value(column) <= length => Ok(()),
+        let cx = self.cx;
+        let [line_number, column_number] = [self.value(line), self.value(column)];
+        let mut scratch = cx.scratch();
+        let lengths = scratch.source_lines.of(cx, source.id());
+        let lines = lengths.len();
+        match lengths.get(line_number as usize - 1) {
+            Some(&length) if column_number <= length => Ok(()),
             Some(&length) => report!(
-                self.cx,
+                cx,
                 column,
                 DEBUG_POSITION,
-                "the column is {}, but line {} of the source ends at column {length}",
-                self.value(column),
-                self.value(line)
+                "the column is {column_number}, but line {line_number} of the source ends at \
+                 column {length}"
             )
             .stop(),
-            None if lengths.is_empty() => Ok(()),
+            None if lines == 0 => Ok(()),
             None => report!(
-                self.cx,
+                cx,
                 line,
                 DEBUG_POSITION,
-                "the line is {}, but the source has {}",
-                self.value(line),
-                counted(lengths.len(), "line")
+                "the line is {line_number}, but the source has {}",
+                counted(lines, "line")
             )
             .related(source.definition(), "the source")
             .stop(),

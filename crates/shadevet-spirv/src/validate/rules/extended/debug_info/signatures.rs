@@ -159,6 +159,12 @@ fn signature(number: u32, is_shader: bool) -> &'static [Demand] {
     }
 }
 
+/// Unlike a slice's own search, this folds to a bit test where the list is a constant.
+#[inline(always)]
+fn is_among<T: PartialEq + Copy>(wanted: T, list: &[T]) -> bool {
+    list.iter().fold(false, |is_found, &item| is_found | (item == wanted))
+}
+
 fn is_debug_type(number: u32) -> bool {
     matches!(
         number,
@@ -200,7 +206,13 @@ impl<'m> Call<'_, 'm> {
 
     #[inline(always)]
     pub(super) fn expect(&self, operand: Operand<'m>, demand: Demand) -> Checked {
-        if self.admits(operand, demand) { Ok(()) } else { self.refuse(operand, demand) }
+        if self.admits(operand, demand) {
+            Ok(())
+        } else {
+            let set = self.set;
+            let cx = self.cx;
+            seldom(move || refuse(cx, set, operand, demand))
+        }
     }
 
     #[inline(always)]
@@ -219,33 +231,37 @@ impl<'m> Call<'_, 'm> {
             Specializable => operand.is_constant() && UINT32.admits(operand.ty()),
             Type => kind.is_some_and(is_debug_type),
             TypeOrParameter => {
-                kind.is_some_and(|kind| is_debug_type(kind) || PARAMETERS.contains(&kind))
+                kind.is_some_and(|kind| is_debug_type(kind) || is_among(kind, PARAMETERS))
             }
-            Of(&[only]) => kind == Some(only),
-            Of(kinds) => kind.is_some_and(|kind| kinds.contains(&kind)),
-            Core(opcodes, or_none) => opcodes.contains(&origin) || (or_none && is_none),
+            Of(kinds) => kind.is_some_and(|kind| is_among(kind, kinds)),
+            Core(opcodes, or_none) => is_among(origin, opcodes) || (or_none && is_none),
         }
-    }
-
-    #[cold]
-    fn refuse(&self, operand: Operand<'m>, demand: Demand) -> Checked {
-        let name_of = |&kind: &u32| Some(self.set.instruction(kind)?.name);
-        let wanted = match demand {
-            Any | Repeat(_) | Text => "an OpString".to_owned(),
-            Constant => "an OpConstant".to_owned(),
-            Size => "an OpConstant or DebugInfoNone".to_owned(),
-            Number => "a 32-bit unsigned OpConstant".to_owned(),
-            Specializable => "a 32-bit unsigned constant".to_owned(),
-            Type | TypeOrParameter => "a debug type".to_owned(),
-            Of(kinds) => either(kinds.iter().filter_map(name_of)),
-            Core(GLOBAL, _) => "a variable, a constant or DebugInfoNone".to_owned(),
-            Core(opcodes, _) => either(opcodes.iter().map(|&opcode| opcode_name(opcode))),
-        };
-        self.wrong_origin(operand, &wanted)
     }
 
     #[cold]
     pub(super) fn wrong_origin(&self, operand: Operand<'m>, wanted: &str) -> Checked {
         self.cx.wrong_origin(operand, wanted, &DEBUG_OPERAND).stop()
     }
+}
+
+#[cold]
+fn refuse<'m>(
+    cx: &Checker<'m>,
+    set: InstructionSet,
+    operand: Operand<'m>,
+    demand: Demand,
+) -> Checked {
+    let name_of = |&kind: &u32| Some(set.instruction(kind)?.name);
+    let wanted = match demand {
+        Any | Repeat(_) | Text => "an OpString".to_owned(),
+        Constant => "an OpConstant".to_owned(),
+        Size => "an OpConstant or DebugInfoNone".to_owned(),
+        Number => "a 32-bit unsigned OpConstant".to_owned(),
+        Specializable => "a 32-bit unsigned constant".to_owned(),
+        Type | TypeOrParameter => "a debug type".to_owned(),
+        Of(kinds) => either(kinds.iter().filter_map(name_of)),
+        Core(GLOBAL, _) => "a variable, a constant or DebugInfoNone".to_owned(),
+        Core(opcodes, _) => either(opcodes.iter().map(|&opcode| opcode_name(opcode))),
+    };
+    cx.wrong_origin(operand, &wanted, &DEBUG_OPERAND).stop()
 }
