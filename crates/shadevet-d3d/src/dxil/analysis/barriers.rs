@@ -39,19 +39,23 @@ pub(crate) struct Barrier {
 
 impl Barrier {
     /// Flags that are not constant ask for nothing.
+    #[inline]
     pub(crate) fn of(module: &Module, call: Call<'_>) -> Option<Barrier> {
-        let constant = |name| module.integer(call.find(name)?.value);
         match call.opcode {
             Opcode::Barrier => {
-                let needs_group =
-                    constant("barrierMode").is_some_and(|mode| mode != mode::DEVICE_UAVS);
-                return Some(Barrier { needs_group, is_translatable: true, ..Barrier::default() });
+                let mode = module.integer(call.argument("barrierMode").value);
+                let needs_group = mode.is_some_and(|mode| mode != mode::DEVICE_UAVS);
+                Some(Barrier { needs_group, is_translatable: true, ..Barrier::default() })
             }
             Opcode::BarrierByMemoryType
             | Opcode::BarrierByMemoryHandle
-            | Opcode::BarrierByNodeRecordHandle => {}
-            _ => return None,
+            | Opcode::BarrierByNodeRecordHandle => Some(Self::by_memory(module, call)),
+            _ => None,
         }
+    }
+
+    fn by_memory(module: &Module, call: Call<'_>) -> Barrier {
+        let constant = |name| module.integer(call.find(name)?.value);
 
         let semantics = constant("semanticFlags").unwrap_or(0);
         let memory = constant("memoryTypeFlags").unwrap_or(0);
@@ -63,7 +67,7 @@ impl Barrier {
         let does_something = fences_uavs
             || memory & memory::GROUP_SHARED != 0
             || semantics & semantics::GROUP_SYNC != 0;
-        Some(Barrier {
+        Barrier {
             needs_group: named & memory::GROUP_SHARED != 0
                 || semantics & (semantics::GROUP_SYNC | semantics::GROUP) != 0,
             needs_node: is_on_record || named & memory::RECORDS != 0,
@@ -71,6 +75,6 @@ impl Barrier {
             is_translatable: does_something
                 && semantics < semantics::REORDER
                 && named & !(memory::UAVS | memory::GROUP_SHARED) == 0,
-        })
+        }
     }
 }

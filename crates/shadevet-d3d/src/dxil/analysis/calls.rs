@@ -45,7 +45,7 @@ impl<'a> Call<'a> {
         self.opcode.operation().name
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn arguments(self) -> impl Iterator<Item = Argument> + Clone + use<'a> {
         let parameters = self.opcode.operation().class.parameters.iter().zip(1..);
         parameters.map(move |(&(shape, name), position)| Argument {
@@ -57,13 +57,17 @@ impl<'a> Call<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(self, name: &str) -> Option<Argument> {
-        self.arguments().find(|argument| argument.name == name)
+        let parameters = self.opcode.operation().class.parameters;
+        let index = parameters.iter().position(|parameter| parameter.1 == name)?;
+        let (shape, name) = parameters[index];
+        let position = index + 1;
+        Some(Argument { call: self.id, position, value: self.arguments[position], name, shape })
     }
 
     /// An argument that the table gives to the operation.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn argument(self, name: &str) -> Argument {
         self.find(name).expect("the operation has a parameter of this name")
     }
@@ -83,6 +87,7 @@ pub(crate) struct Calls {
     opcodes: Table<InstructionId, Option<Opcode>>,
     /// In the order of the instructions.
     pub(crate) misuses: Vec<(InstructionId, Misuse)>,
+    are_operations: Table<FunctionId, bool>,
     verdicts: HashMap<(FunctionId, Opcode), Option<Misuse>>,
 }
 
@@ -100,12 +105,16 @@ impl Calls {
         self.opcodes.refill(module.instructions.len(), None);
         self.misuses.clear();
         self.verdicts.clear();
+        self.are_operations.clear();
+        for (id, function) in module.functions.iter() {
+            self.are_operations.push(!function.is_defined && is_operation(module, id));
+        }
 
         let matcher = Matcher { module, has_minimum_precision };
         for &id in &module.calls {
             let Some(callee) = module.callee(id) else { continue };
             let &[number, _, ..] = module.operands(id) else { continue };
-            if module.functions[callee].is_defined || !is_operation(module, callee) {
+            if !self.are_operations[callee] {
                 continue;
             }
 
@@ -129,7 +138,7 @@ impl Calls {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get<'a>(&self, module: &'a Module, id: InstructionId) -> Option<Call<'a>> {
         let opcode = self.opcodes[id]?;
         Some(Call { id, opcode, arguments: module.operands(id).split_last()?.1 })

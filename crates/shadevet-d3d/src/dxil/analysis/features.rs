@@ -5,8 +5,8 @@ use foldhash::{HashMap, HashSet};
 use super::barriers;
 use super::calls::{Call, is_operation};
 use super::handles::{Handles, Properties};
-use super::uses::{Operands, Uses};
-use crate::dxil::module::{Binary, Cast, FunctionId, InstructionId, Op, TypeId, ValueId, space};
+use super::uses::{Traits, Uses};
+use crate::dxil::module::{Binary, Cast, FunctionId, InstructionId, Op, ValueId};
 use crate::dxil::shader::{Entry, Resource};
 use crate::dxil::tables::{Flags, Opcode, ResourceClass, Semantic, Stage, Stages, Version};
 use crate::signature::Side;
@@ -47,16 +47,18 @@ impl<'a> Collector<'a> {
     pub(super) fn collect(&mut self, function: FunctionId, uses: &Uses) -> Flags {
         let Handles { module, shader, calls, .. } = self.handles;
         self.flags = self.declared;
+        let is_ordinary_call = |id| {
+            module.instructions[id].op == Op::Call
+                && !module.callee(id).is_some_and(|callee| is_operation(module, callee))
+        };
         for id in module.body(function) {
-            let is_ordinary_call = module.instructions[id].op == Op::Call
-                && !module.callee(id).is_some_and(|callee| is_operation(module, callee));
-            if !is_ordinary_call {
-                let of_types = self.of_types(id, uses.operands[id]);
+            let of_types = self.of_types(id, uses);
+            if !of_types.is_empty() && !is_ordinary_call(id) {
                 self.flags |= of_types;
-                if let Some(call) = calls.get(module, id) {
-                    self.operation(call, of_types);
-                }
             }
+        }
+        for call in calls.in_function(module, function) {
+            self.operation(call, uses);
         }
 
         let mut flags = self.flags;
@@ -87,25 +89,22 @@ impl<'a> Collector<'a> {
     }
 
     #[inline]
-    fn of_types(&self, id: InstructionId, operands: Operands) -> Flags {
-        let module = self.handles.module;
-        let instruction = &module.instructions[id];
-        let has = |ty| operands.have(ty) | (instruction.ty == ty);
-        let mut flags = Flags::empty();
-        flags.set(Flags::DOUBLES, has(TypeId::DOUBLE));
-        flags.set(Flags::INT64, has(TypeId::I64));
-        flags.set(Flags::LOW_PRECISION, has(TypeId::HALF) | has(TypeId::I16));
-
-        let may_point = operands.have_other_types() | (instruction.ty.0 >= TypeId::FIRST_OTHER.0);
-        if flags.is_empty() & !may_point {
-            return flags;
+    fn of_types(&self, id: InstructionId, uses: &Uses) -> Flags {
+        const BY_TRAITS: [(Traits, Flags); 4] = [
+            (Traits::DOUBLE, Flags::DOUBLES),
+            (Traits::I64, Flags::INT64),
+            (Traits::HALF.union(Traits::I16), Flags::LOW_PRECISION),
+            (Traits::SHARED, Flags::NEEDS_GROUP),
+        ];
+        let summary = uses.summary(id);
+        let traits = summary.operands | summary.result;
+        if !traits.intersects(BY_TRAITS.iter().map(|row| row.0).collect()) {
+            return Flags::empty();
         }
 
-        let is_shared = |ty| module.types.space(ty) == Some(space::GROUP_SHARED);
-        let takes_shared = operands.have_other_types()
-            && module.operands(id).iter().any(|&operand| is_shared(module.type_of(operand)));
-        flags.set(Flags::NEEDS_GROUP, takes_shared || is_shared(instruction.ty));
-        match instruction.op {
+        let rows = BY_TRAITS.iter().filter(|row| traits.intersects(row.0));
+        let flags: Flags = rows.map(|row| row.1).collect();
+        match self.handles.module.instructions[id].op {
             Op::ExtractElement | Op::InsertElement => Flags::empty(),
             Op::Binary(Binary::SDiv)
             | Op::Cast(Cast::UiToFp | Cast::SiToFp | Cast::FpToUi | Cast::FpToSi)
@@ -120,7 +119,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    fn operation(&mut self, call: Call<'_>, of_types: Flags) {
+    fn operation(&mut self, call: Call<'_>, uses: &Uses) {
         use Opcode::*;
         let module = self.handles.module;
         let is_variable = |value| !module.is_constant(value);
@@ -136,7 +135,10 @@ impl<'a> Collector<'a> {
             _ if call.opcode.operation().is_wave => Flags::WAVE_OPERATIONS,
             CheckAccessFullyMapped => Flags::TILED_RESOURCES,
             Msad => Flags::MSAD,
-            Fma => when(of_types.contains(Flags::DOUBLES), Flags::DOUBLE_EXTENSIONS),
+            Fma => when(
+                self.of_types(call.id, uses).contains(Flags::DOUBLES),
+                Flags::DOUBLE_EXTENSIONS,
+            ),
             InnerCoverage => Flags::INNER_COVERAGE,
             ViewID => Flags::VIEW_ID,
             AllocateRayQuery | AllocateRayQuery2 | GeometryIndex => Flags::RAYTRACING_1_1,
@@ -145,7 +147,9 @@ impl<'a> Collector<'a> {
             TextureLoad | BufferLoad => {
                 offsets() | when(self.loads_many_formats(call), Flags::TYPED_UAV_LOAD_FORMATS)
             }
-            AtomicBinOp | AtomicCompareExchange if of_types.contains(Flags::INT64) => {
+            AtomicBinOp | AtomicCompareExchange
+                if self.of_types(call.id, uses).contains(Flags::INT64) =>
+            {
                 self.wide_atomic(call.argument("resource").value)
             }
             SampleLevel | SampleCmpLevelZero => offsets(),

@@ -21,7 +21,7 @@ impl Flow {
     pub(crate) fn analyse(&mut self, module: &Module, function: FunctionId) {
         self.graph.reset(module.functions[function].blocks as usize);
         self.terminators.clear();
-        for id in module.body(function).filter(|&id| module.instructions[id].op.is_terminator()) {
+        for &id in module.terminators_in(function) {
             for &target in module.numbers(id) {
                 self.graph.add_edge(target, true);
             }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::calls::{Call, Calls};
+use super::calls::{Argument, Call, Calls};
 use super::layout::Layout;
 use super::uses::{User, Uses};
 use crate::dxil::module::{Cast, Module, Op, ValueId};
@@ -181,13 +181,14 @@ impl<'a> Handles<'a> {
 
     /// The record that a `createHandle` names.
     pub(crate) fn named_record(self, call: Call<'_>) -> Result<&'a Resource, BadHandle<'a>> {
-        let constant = |name| self.module.integer(call.argument(name).value);
-        let class = ResourceClass(constant("resourceClass").ok_or(BadHandle::NotConstant)? as u32);
-        let id = constant("rangeId").ok_or(BadHandle::NotConstant)?;
+        let constant = |argument: Argument| self.module.integer(argument.value);
+        let class = constant(call.argument("resourceClass")).ok_or(BadHandle::NotConstant)?;
+        let class = ResourceClass(class as u32);
+        let id = constant(call.argument("rangeId")).ok_or(BadHandle::NotConstant)?;
         let resource =
             self.shader.resources(class).get(id as usize).ok_or(BadHandle::NoRecord(class, id))?;
 
-        match constant("index").map(|index| index as u32) {
+        match constant(call.argument("index")).map(|index| index as u32) {
             None if !self.module.types.is_array(resource.ty) => {
                 Err(BadHandle::VariableIndex(resource))
             }
@@ -215,7 +216,8 @@ impl<'a> Handles<'a> {
         if call.opcode != Opcode::AnnotateHandle {
             return Properties::of_record(self.record(call)?, self.module, self.layout);
         }
-        let word = |index| self.module.integer_member(call.argument("props").value, index);
+        let words = call.argument("props").value;
+        let word = |index| self.module.integer_member(words, index);
         Properties::decode(word(0)? as u32, word(1)? as u32)
     }
 

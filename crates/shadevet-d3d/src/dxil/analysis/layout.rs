@@ -45,9 +45,10 @@ impl Alignments {
             integers: [1, 1, 2, 4, 4],
             floats: [1, 1, 2, 4, 8],
         };
-        for item in str::from_utf8(text).unwrap_or_default().split('-') {
+        // Unlike a lone `char`, a list of them is looked for without a call for each short item.
+        for item in str::from_utf8(text).unwrap_or_default().split(['-']) {
             let Some((kind, numbers)) = item.split_at_checked(1) else { continue };
-            let mut numbers = numbers.split(':').map(|number| number.parse().unwrap_or(0_u32));
+            let mut numbers = numbers.split([':']).map(|number| number.parse().unwrap_or(0_u32));
             let [width, second, third] = std::array::from_fn(|_| numbers.next().unwrap_or(0));
             let bytes = |bits: u32| u64::from(bits / 8).max(1);
 

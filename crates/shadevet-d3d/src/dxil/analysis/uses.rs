@@ -1,6 +1,10 @@
 //! What uses each value, and what each instruction uses.
 
-use crate::dxil::module::{Id, InstructionId, Module, Table, TypeId, Value, ValueId, ValueKind};
+use bitflags::bitflags;
+
+use crate::dxil::module::{Id, InstructionId, Module, Op, TypeId, ValueId, ValueKind, space};
+
+const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy)]
 pub(crate) enum User {
@@ -9,123 +13,163 @@ pub(crate) enum User {
     Constant(ValueId),
 }
 
+bitflags! {
+    /// What is known of a value, or of some values together.
+    #[derive(Clone, Copy, Default)]
+    pub(crate) struct Traits: u16 {
+        const I8 = 1 << TypeId::I8.0;
+        const I16 = 1 << TypeId::I16.0;
+        const I64 = 1 << TypeId::I64.0;
+        const HALF = 1 << TypeId::HALF.0;
+        const DOUBLE = 1 << TypeId::DOUBLE.0;
+        /// Of a type that is not predefined.
+        const OTHER_TYPE = 1 << TypeId::FIRST_OTHER.0;
+        /// A pointer to group-shared memory.
+        const SHARED = 1 << 11;
+        /// `undef`, or a constant expression.
+        const ODD_CONSTANT = 1 << 12;
+        /// Its uses are listed.
+        const LISTED = 1 << 13;
+    }
+}
+
+impl Traits {
+    #[inline]
+    fn of_type(module: &Module, ty: TypeId) -> Self {
+        let mut traits = Self::from_bits_retain(1 << ty.0.min(TypeId::FIRST_OTHER.0));
+        traits.set(Self::SHARED, module.types.space(ty) == Some(space::GROUP_SHARED));
+        traits
+    }
+}
+
 /// What is known of an instruction's operands together, so that few rules need look at each.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Operands {
-    /// A bit for each predefined type, and then one for any other.
-    types: u16,
-    /// Whether one is `undef` or a constant expression.
-    pub(crate) has_odd_constant: bool,
-    /// Whether one is a result, but no earlier one of the same block.
+#[derive(Clone, Copy)]
+pub(crate) struct Summary {
+    pub(crate) operands: Traits,
+    /// Only those of its type.
+    pub(crate) result: Traits,
+    /// Whether an operand is a result, but no earlier one of the same block.
     pub(crate) has_distant_result: bool,
 }
 
-impl Operands {
-    /// For a predefined type.
-    #[inline]
-    pub(crate) fn have(self, ty: TypeId) -> bool {
-        self.types >> ty.0 & 1 != 0
-    }
+#[derive(Clone, Copy)]
+struct Row {
+    traits: Traits,
+    /// The index of its instruction, if it is a result.
+    definition: u32,
+    last_use: u32,
+}
 
-    #[inline]
-    pub(crate) fn have_other_types(self) -> bool {
-        self.have(TypeId::FIRST_OTHER)
+impl Row {
+    #[inline(always)]
+    fn add_use(&mut self, user: User, uses: &mut Vec<(User, u32)>) {
+        if self.traits.contains(Traits::LISTED) {
+            let before = std::mem::replace(&mut self.last_use, uses.len() as u32);
+            uses.push((user, before));
+        }
     }
 }
 
-/// A linked list for each value. Numbers, which every rule takes at face value, have none.
+/// A linked list for each value. Rules follow no number that is a literal or is computed, so those
+/// have none.
 #[derive(Default)]
 pub(crate) struct Uses {
-    last: Table<ValueId, u32>,
+    rows: Vec<Row>,
     /// Each use, and the one before it.
     uses: Vec<(User, u32)>,
-    pub(crate) operands: Table<InstructionId, Operands>,
+    by_type: Vec<Traits>,
+    summaries: Vec<Summary>,
 }
 
 impl Uses {
     pub(crate) fn analyse(&mut self, module: &Module) {
-        self.last.refill(module.values.len(), u32::MAX);
         self.uses.clear();
+        self.describe_values(module);
+        self.add_constants(module);
+        self.add_instructions(module);
+    }
 
+    #[inline]
+    pub(crate) fn summary(&self, id: InstructionId) -> Summary {
+        self.summaries[id.index()]
+    }
+
+    fn describe_values(&mut self, module: &Module) {
+        self.by_type.clear();
+        let types = (0..module.types.len()).map(TypeId::new);
+        self.by_type.extend(types.map(|ty| Traits::of_type(module, ty)));
+
+        self.rows.clear();
+        self.rows.extend(module.values.iter().map(|(_, value)| {
+            let own = self.by_type[value.ty.index()];
+            let (traits, definition) = match value.kind {
+                ValueKind::Instruction(id) => {
+                    let op = module.instructions[id].op;
+                    let is_listed =
+                        own.contains(Traits::OTHER_TYPE) | matches!(op, Op::Load | Op::Cast(_));
+                    (if is_listed { own | Traits::LISTED } else { own }, id.0)
+                }
+                ValueKind::Integer(_) | ValueKind::Float(_) => (own, NONE),
+                ValueKind::Undef => (own | Traits::ODD_CONSTANT, NONE),
+                ValueKind::Expression(..) => (own | Traits::ODD_CONSTANT | Traits::LISTED, NONE),
+                // Without its type, or else every call would have another.
+                ValueKind::Function(_) => (Traits::LISTED, NONE),
+                _ => (own | Traits::LISTED, NONE),
+            };
+            Row { traits, definition, last_use: NONE }
+        }));
+    }
+
+    fn add_constants(&mut self, module: &Module) {
         for (id, value) in module.values.iter() {
+            let mut add = |operand| self.add(operand, User::Constant(id));
             match value.kind {
                 ValueKind::Aggregate(operands) | ValueKind::Expression(_, operands) => {
-                    self.add(module, operands.of(&module.operands), User::Constant(id))
+                    operands.of(&module.operands).iter().copied().for_each(add)
                 }
-                ValueKind::Global(global) => self.add(
-                    module,
-                    module.globals[global].initializer.as_slice(),
-                    User::Constant(id),
-                ),
-                ValueKind::Function(function) => module.functions[function]
-                    .operands()
-                    .for_each(|operand| self.add(module, &[operand], User::Constant(id))),
+                ValueKind::Global(global) => {
+                    module.globals[global].initializer.into_iter().for_each(add)
+                }
+                ValueKind::Function(function) => {
+                    module.functions[function].operands().for_each(&mut add)
+                }
                 _ => {}
             }
         }
+    }
 
-        self.operands.clear();
+    fn add(&mut self, operand: ValueId, user: User) {
+        if let Some(row) = self.rows.get_mut(operand.index()) {
+            row.add_use(user, &mut self.uses);
+        }
+    }
+
+    fn add_instructions(&mut self, module: &Module) {
+        let Uses { rows, uses, by_type, summaries } = self;
+        let rows = &mut rows[..];
         let mut block_start = 0;
-        for (id, instruction) in module.instructions.iter() {
-            let operands = self.add_instruction(module, id, block_start);
-            self.operands.push(operands);
+        summaries.clear();
+        summaries.extend(module.instructions.iter().map(|(id, instruction)| {
+            let mut operands = Traits::empty();
+            let mut has_distant_result = false;
+            for operand in instruction.operands.of(&module.operands) {
+                let Some(row) = rows.get_mut(operand.index()) else { continue };
+                let is_near = row.definition.wrapping_sub(block_start) < id.0 - block_start;
+                operands |= row.traits;
+                has_distant_result |= (row.definition != NONE) & !is_near;
+                row.add_use(User::Instruction(id), uses);
+            }
             if instruction.op.is_terminator() {
-                block_start = id.index() + 1;
+                block_start = id.0 + 1;
             }
-        }
-    }
-
-    #[inline]
-    fn add_instruction(
-        &mut self,
-        module: &Module,
-        id: InstructionId,
-        block_start: usize,
-    ) -> Operands {
-        let mut all = Operands::default();
-        for &operand in module.operands(id) {
-            let Some(Value { ty, kind }) = module.values.get(operand) else { continue };
-            // Otherwise every call would have another type.
-            if !matches!(kind, ValueKind::Function(_)) {
-                all.types |= 1 << ty.0.min(TypeId::FIRST_OTHER.0);
-            }
-            match *kind {
-                ValueKind::Integer(_) | ValueKind::Float(_) => continue,
-                ValueKind::Instruction(definition) => {
-                    all.has_distant_result |=
-                        !(block_start..id.index()).contains(&definition.index());
-                }
-                ValueKind::Undef => {
-                    all.has_odd_constant = true;
-                    continue;
-                }
-                ValueKind::Expression(..) => all.has_odd_constant = true,
-                _ => {}
-            }
-            self.link(operand, User::Instruction(id));
-        }
-        all
-    }
-
-    #[inline]
-    fn link(&mut self, value: ValueId, user: User) {
-        let before = std::mem::replace(&mut self.last[value], self.uses.len() as u32);
-        self.uses.push((user, before));
-    }
-
-    #[inline]
-    fn add(&mut self, module: &Module, operands: &[ValueId], user: User) {
-        use ValueKind::{Float, Integer, Metadata, Undef};
-        for &operand in operands {
-            if !matches!(module.value(operand).kind, Integer(_) | Float(_) | Undef | Metadata(_)) {
-                self.link(operand, user);
-            }
-        }
+            Summary { operands, result: by_type[instruction.ty.index()], has_distant_result }
+        }));
     }
 
     /// The last first, and each once for every operand that is the value.
     pub(crate) fn of(&self, value: ValueId) -> impl Iterator<Item = User> + Clone {
-        let first = self.last.get(value).and_then(|&last| self.uses.get(last as usize));
+        let first =
+            self.rows.get(value.index()).and_then(|row| self.uses.get(row.last_use as usize));
         std::iter::successors(first, |&&(_, before)| self.uses.get(before as usize))
             .map(|&(user, _)| user)
     }

@@ -21,26 +21,29 @@ impl Builder<'_> {
         let mut ended_blocks = 0;
         loop {
             let instructions = Span::new(first_instruction, self.module.instructions.len());
-            self.module.functions[function].instructions = instructions;
-
             match stream.next()? {
-                Entry::Record(record) => match (record.code, record.operands) {
-                    (code::BLOCKS, &[count, ..]) if instructions.is_empty() => {
-                        self.module.functions[function].blocks =
-                            count.try_into().unwrap_or(u32::MAX);
+                Entry::Record => {
+                    let record = stream.last_record();
+                    match (record.code, record.operands) {
+                        (code::BLOCKS, &[count, ..]) if instructions.is_empty() => {
+                            self.module.functions[function].blocks =
+                                count.try_into().unwrap_or(u32::MAX);
+                        }
+                        (code::POSITION | code::SAME_POSITION, _) => {
+                            self.place(&stream.last_record(), instructions)?
+                        }
+                        _ => {
+                            let op = self.instruction(record, function, ended_blocks)?;
+                            ended_blocks += u32::from(op.is_terminator());
+                        }
                     }
-                    (code::POSITION | code::SAME_POSITION, _) => {
-                        self.place(&record, instructions)?
-                    }
-                    _ => {
-                        ended_blocks += u32::from(
-                            self.instruction(&record, function, ended_blocks)?.is_terminator(),
-                        )
-                    }
-                },
+                }
                 Entry::Block(block::CONSTANTS) => self.read_constants(stream)?,
                 Entry::Block(block::METADATA) => self.read_metadata(stream)?,
-                Entry::Block(block::ATTACHMENTS) => self.read_attachments(stream, function)?,
+                Entry::Block(block::ATTACHMENTS) => {
+                    self.module.functions[function].instructions = instructions;
+                    self.read_attachments(stream, function)?
+                }
                 Entry::Block(block::NAMES) => self.read_names(stream, Some(function))?,
                 Entry::Block(block::USE_LISTS) => while stream.record()?.is_some() {},
                 Entry::Block(kind) => {
@@ -51,8 +54,9 @@ impl Builder<'_> {
         }
 
         let values = Span::new(first_value, self.module.values.len());
+        let instructions = Span::new(first_instruction, self.module.instructions.len());
         let function = &mut self.module.functions[function];
-        function.values = values;
+        (function.values, function.instructions) = (values, instructions);
         if ended_blocks != function.blocks || ended_blocks == 0 {
             return refuse(format_args!(
                 "a function declares {} blocks, but {ended_blocks} have a terminator",
@@ -62,8 +66,8 @@ impl Builder<'_> {
         self.keep_promises()
     }
 
-    #[inline]
-    fn instruction(&mut self, record: &Record<'_>, function: FunctionId, block: u32) -> Read<Op> {
+    #[inline(always)]
+    fn instruction(&mut self, record: Record<'_>, function: FunctionId, block: u32) -> Read<Op> {
         let blocks = self.module.functions[function].blocks;
         if block == blocks {
             return refuse("an instruction comes after the function's last block");
@@ -71,31 +75,32 @@ impl Builder<'_> {
 
         let first_operand = self.module.operands.len();
         let first_number = self.module.numbers.len();
-        let mut instruction = Instruction {
-            op: Op::Unreachable,
-            flags: 0,
-            alignment: 0,
-            ty: TypeId::VOID,
+        let mut decoder =
+            Decoder { builder: self, words: record.operands, blocks, flags: 0, alignment: 0 };
+        let (op, ty) = decoder.decode(record.code)?;
+        let Decoder { flags, alignment, .. } = decoder;
+
+        let id = self.module.instructions.push(Instruction {
+            op,
+            flags,
+            alignment,
+            ty,
             result: ValueId::new(self.module.values.len()),
-            operands: Span::default(),
-            numbers: Span::default(),
+            operands: Span::new(first_operand, self.module.operands.len()),
+            numbers: Span::new(first_number, self.module.numbers.len()),
             function,
             block,
             offset: record.offset as u32,
-        };
-        Decoder { builder: self, words: record.operands, blocks, instruction: &mut instruction }
-            .decode(record.code)?;
-        instruction.operands = Span::new(first_operand, self.module.operands.len());
-        instruction.numbers = Span::new(first_number, self.module.numbers.len());
-
-        let id = self.module.instructions.push(instruction);
-        if instruction.op == Op::Call {
+        });
+        if op == Op::Call {
             self.module.calls.push(id);
+        } else if op.is_terminator() {
+            self.module.terminators.push(id);
         }
-        if instruction.ty != TypeId::VOID {
-            self.add_value(instruction.ty, ValueKind::Instruction(id));
+        if ty != TypeId::VOID {
+            self.add_value(ty, ValueKind::Instruction(id));
         }
-        Ok(instruction.op)
+        Ok(op)
     }
 
     /// Gives the last instruction its place in the source.

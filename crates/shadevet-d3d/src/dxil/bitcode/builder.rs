@@ -18,6 +18,19 @@ pub(super) struct Buffers {
     pub(super) kinds: HashMap<u32, Span>,
 }
 
+impl Buffers {
+    /// Checks the type of a value now if it is known, and otherwise later.
+    #[inline(always)]
+    fn expect_type(&mut self, known: Option<&Value>, id: ValueId, ty: TypeId) -> Read<ValueId> {
+        match known {
+            Some(value) if value.ty != ty => return wrong_type(),
+            Some(_) => {}
+            None => self.promised_values.push((id, ty)),
+        }
+        Ok(id)
+    }
+}
+
 /// The file numbers a function's own values, and its metadata, from where the module's end.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Numbering {
@@ -39,6 +52,11 @@ impl Numbering {
     #[inline]
     fn id(self, number: u32) -> u32 {
         number.saturating_add(if number < self.shared { 0 } else { self.skipped })
+    }
+
+    /// Metadata, as the operand of an instruction.
+    fn operand(self, number: u32) -> ValueId {
+        ValueId(self.id(number) | ValueId::METADATA_BIT)
     }
 }
 
@@ -83,22 +101,44 @@ impl<'a> Builder<'a> {
     }
 
     /// A value that has been defined.
-    #[inline]
+    #[inline(always)]
     pub(super) fn earlier_value(&self, number: u32) -> Option<(ValueId, TypeId)> {
         let id = ValueId(self.values.id(number));
         Some((id, self.module.values.get(id)?.ty))
     }
 
     /// A value of a known type, which may be defined later.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, number: u32, ty: TypeId) -> Read<ValueId> {
         let id = ValueId(self.values.id(number));
-        match self.module.values.get(id) {
-            Some(value) if value.ty != ty => return wrong_type(),
-            Some(_) => {}
-            None => self.buffers.promised_values.push((id, ty)),
+        self.buffers.expect_type(self.module.values.get(id), id, ty)
+    }
+
+    /// Adds such a value to the operands, or else metadata if the type says so.
+    #[inline(always)]
+    pub(super) fn push_operand(&mut self, number: u32, ty: TypeId) -> Read<()> {
+        let value = match ty {
+            TypeId::METADATA => self.metadata.operand(number),
+            _ => self.value(number, ty)?,
+        };
+        self.module.operands.push(value);
+        Ok(())
+    }
+
+    /// The same for the arguments of a call, which count back from the next value.
+    #[inline(always)]
+    pub(super) fn push_arguments(&mut self, distances: &[u64], parameters: Span) -> Read<()> {
+        let (next, numbering) = (self.next_number(), self.values);
+        let Module { types, values, operands, .. } = &mut *self.module;
+        for (&distance, &ty) in distances.iter().zip(types.list(parameters)) {
+            let number = next.wrapping_sub(distance as u32);
+            let id = ValueId(numbering.id(number));
+            operands.push(match ty {
+                TypeId::METADATA => self.metadata.operand(number),
+                _ => self.buffers.expect_type(values.get(id), id, ty)?,
+            });
         }
-        Ok(id)
+        Ok(())
     }
 
     /// Checks that the values that were used early have come.
@@ -125,10 +165,12 @@ impl<'a> Builder<'a> {
     }
 }
 
+#[cold]
 fn wrong_type<T>() -> Read<T> {
     refuse("an operand does not have the type that its place needs")
 }
 
+#[cold]
 pub(super) fn too_short<T>(what: &str) -> Read<T> {
     refuse(format_args!("the record of {what} has the wrong number of operands"))
 }

@@ -5,7 +5,7 @@ use super::builder::{Builder, alignment, signed, too_short};
 use super::codes::function as code;
 use super::stream::{Read, refuse};
 use crate::dxil::module::instruction::ATOMIC_OPERATIONS;
-use crate::dxil::module::{Binary, Cast, Instruction, Op, Type, TypeId, ValueId, space};
+use crate::dxil::module::{Binary, Cast, Op, Type, TypeId, ValueId, space};
 
 /// Orderings of atomics.
 const MONOTONIC: u64 = 2;
@@ -16,12 +16,14 @@ pub(super) struct Decoder<'a, 'm> {
     pub(super) builder: &'a mut Builder<'m>,
     pub(super) words: &'a [u64],
     pub(super) blocks: u32,
-    pub(super) instruction: &'a mut Instruction,
+    /// Those of the instruction.
+    pub(super) flags: u8,
+    pub(super) alignment: u8,
 }
 
 impl Decoder<'_, '_> {
-    #[inline]
-    pub(super) fn decode(&mut self, code: u32) -> Read<()> {
+    #[inline(always)]
+    pub(super) fn decode(&mut self, code: u32) -> Read<(Op, TypeId)> {
         let (op, ty) = match code {
             code::CALL => (Op::Call, self.call()?),
             code::BINARY => self.binary()?,
@@ -53,24 +55,22 @@ impl Decoder<'_, '_> {
             return too_short("an instruction");
         }
 
-        self.instruction.op = op;
-        self.instruction.ty = ty;
-        Ok(())
+        Ok((op, ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn word(&mut self) -> Read<u64> {
         self.words.split_off_first().map_or_else(|| too_short("an instruction"), |&word| Ok(word))
     }
 
-    #[inline]
+    #[inline(always)]
     fn ty(&mut self) -> Read<TypeId> {
         let number = self.word()?;
         self.builder.ty(number)
     }
 
     /// Operands count back from the next value.
-    #[inline]
+    #[inline(always)]
     fn relative(&mut self) -> Read<u32> {
         Ok(self.builder.next_number().wrapping_sub(self.word()? as u32))
     }
@@ -86,7 +86,7 @@ impl Decoder<'_, '_> {
         Ok((self.builder.value(number, ty)?, ty))
     }
 
-    #[inline]
+    #[inline(always)]
     fn typed(&mut self) -> Read<TypeId> {
         let (value, ty) = self.value_and_type()?;
         self.builder.module.operands.push(value);
@@ -99,18 +99,12 @@ impl Decoder<'_, '_> {
         self.numbered(number, ty)
     }
 
-    #[inline]
+    #[inline(always)]
     fn numbered(&mut self, number: u32, ty: TypeId) -> Read<()> {
-        let value = match ty {
-            TypeId::METADATA => {
-                ValueId(self.builder.metadata_id(number.into()).0 | ValueId::METADATA_BIT)
-            }
-            _ => self.builder.value(number, ty)?,
-        };
-        self.builder.module.operands.push(value);
-        Ok(())
+        self.builder.push_operand(number, ty)
     }
 
+    #[inline(always)]
     fn block(&mut self) -> Read<()> {
         let block = self.word()? as u32;
         if block >= self.blocks {
@@ -123,15 +117,17 @@ impl Decoder<'_, '_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn optional_flags(&mut self) {
-        self.instruction.flags = self.words.split_off_first().map_or(0, |&flags| flags as u8);
+        self.flags = self.words.split_off_first().map_or(0, |&flags| flags as u8);
     }
 
+    #[inline(always)]
     fn call(&mut self) -> Read<TypeId> {
         const STATES_TYPE: u32 = 1 << 15;
         let attributes = self.word()? as u32;
         let convention = self.word()? as u32;
-        self.builder.module.numbers.extend([attributes, convention & !STATES_TYPE]);
+        self.builder.module.numbers.extend_from_slice(&[attributes, convention & !STATES_TYPE]);
 
         let stated = if convention & STATES_TYPE != 0 { Some(self.ty()?) } else { None };
         let (callee, pointer) = self.value_and_type()?;
@@ -144,8 +140,11 @@ impl Decoder<'_, '_> {
             return refuse("what is called is no function of the type that the call states");
         };
 
-        for index in 0..parameters.len() {
-            self.operand(self.builder.module.types.list(parameters)[index])?;
+        let arguments = &self.words[..parameters.len().min(self.words.len())];
+        self.builder.push_arguments(arguments, parameters)?;
+        match self.words.get(parameters.len()..) {
+            Some(rest) => self.words = rest,
+            None => return too_short("an instruction"),
         }
         while is_variadic && !self.words.is_empty() {
             self.typed()?;
@@ -154,6 +153,7 @@ impl Decoder<'_, '_> {
         Ok(result)
     }
 
+    #[inline(always)]
     fn binary(&mut self) -> Read<(Op, TypeId)> {
         let ty = self.typed()?;
         self.operand(ty)?;
@@ -172,6 +172,7 @@ impl Decoder<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn cast(&mut self) -> Read<(Op, TypeId)> {
         self.typed()?;
         let ty = self.ty()?;
@@ -181,6 +182,7 @@ impl Decoder<'_, '_> {
         }
     }
 
+    #[inline(always)]
     fn compare(&mut self) -> Read<(Op, TypeId)> {
         let ty = self.typed()?;
         self.operand(ty)?;
@@ -208,7 +210,7 @@ impl Decoder<'_, '_> {
     }
 
     fn element_pointer(&mut self) -> Read<TypeId> {
-        self.instruction.flags = (self.word()? != 0).into();
+        self.flags = (self.word()? != 0).into();
         let stated = self.ty()?;
         let base = self.typed()?;
         self.builder.check_pointee(base, stated)?;
@@ -224,6 +226,7 @@ impl Decoder<'_, '_> {
     }
 
     /// Gives the type that they select.
+    #[inline(always)]
     fn indices(&mut self, mut ty: TypeId) -> Read<TypeId> {
         loop {
             let index = self.word()?;
@@ -283,7 +286,7 @@ impl Decoder<'_, '_> {
         let count = self.word()?;
         self.numbered(count as u32, count_type)?;
         let flags = self.word()?;
-        self.instruction.alignment = alignment(flags & !(IN_ARGUMENT | STATES_CONTENT))?;
+        self.alignment = alignment(flags & !(IN_ARGUMENT | STATES_CONTENT))?;
 
         let types = &mut self.builder.module.types;
         match if flags & STATES_CONTENT != 0 { Some(stated) } else { types.pointee(stated) } {
@@ -314,8 +317,8 @@ impl Decoder<'_, '_> {
         if !self.builder.module.types.is_data(ty) {
             return refuse("what is loaded or stored is not data");
         }
-        self.instruction.alignment = alignment(self.word()?)?;
-        self.instruction.flags = (self.word()? != 0).into();
+        self.alignment = alignment(self.word()?)?;
+        self.flags = (self.word()? != 0).into();
         if is_atomic { self.ordering() } else { Ok(()) }
     }
 
@@ -334,7 +337,7 @@ impl Decoder<'_, '_> {
         let ty = self.typed()?;
         self.operand(ty)?;
         self.builder.check_pointee(pointer, ty)?;
-        self.instruction.flags = (self.word()? != 0).into();
+        self.flags = (self.word()? != 0).into();
         self.ordering()?;
 
         let on_failure = self.word()?.min(SEQUENTIAL);
@@ -355,7 +358,7 @@ impl Decoder<'_, '_> {
         if operation >= ATOMIC_OPERATIONS.len() as u64 {
             return refuse(format_args!("there is no atomic operation {operation}"));
         }
-        self.instruction.flags = (self.word()? != 0).into();
+        self.flags = (self.word()? != 0).into();
         self.ordering()?;
         Ok((Op::AtomicRmw(operation as u8), ty))
     }

@@ -1,5 +1,6 @@
 //! Reads LLVM 3.7 bitcode into a [`Module`]. No count or size in the file decides an allocation.
 
+mod bits;
 mod body;
 mod builder;
 pub(crate) mod codes;
@@ -87,7 +88,7 @@ impl ModuleReader<'_> {
                 _ if has_bodies => {
                     return refuse("the module's declarations go on after a function's body");
                 }
-                Entry::Record(record) => self.record(&record)?,
+                Entry::Record => self.record(&stream.last_record())?,
                 Entry::Block(block::TYPES) => self.builder.read_types(stream)?,
                 Entry::Block(block::CONSTANTS) => self.builder.read_constants(stream)?,
                 Entry::Block(block::METADATA) => self.builder.read_metadata(stream)?,

@@ -1,5 +1,6 @@
 //! LLVM's bitstream: blocks, abbreviations and records.
 
+use super::bits::{Bits, Scalar};
 use crate::dxil::module::Span;
 use crate::limits;
 
@@ -12,7 +13,7 @@ pub(super) fn refuse<T>(why: impl std::fmt::Display) -> Read<T> {
 }
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
-const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
+
 const OUTERMOST_WIDTH: u32 = 2;
 const WIDEST_FIELD: u64 = 32;
 
@@ -27,36 +28,20 @@ const SET_DESCRIBED_BLOCK: u32 = 1;
 /// The format's blocks all have smaller ids.
 const BLOCK_KINDS: usize = 32;
 
-/// A literal, a fixed width and a VBR are all read by the same steps, with no branch on which it is.
-#[derive(Clone, Copy)]
-struct Scalar {
-    literal: u64,
-    /// Of one piece.
-    width: u32,
-    /// The bit of a piece that says that another follows, or 0.
-    goes_on: u64,
-}
-
-impl Scalar {
-    const fn literal(literal: u64) -> Self {
-        Scalar { literal, width: 0, goes_on: 0 }
-    }
-
-    const fn fixed(width: u32) -> Self {
-        Scalar { literal: 0, width, goes_on: 0 }
-    }
-
-    const fn vbr(width: u32) -> Self {
-        Scalar { literal: 0, width, goes_on: 1 << (width - 1) }
-    }
-}
-
 #[derive(Clone, Copy)]
 enum Encoding {
     Scalar(Scalar),
     Char6,
     /// Of the encoding that follows.
     Array,
+}
+
+#[derive(Clone, Copy)]
+struct Abbreviation {
+    /// Among [`Buffers::encodings`].
+    fields: Span,
+    /// Whether an array follows them. Its element is then two encodings further on.
+    has_array: bool,
 }
 
 struct Scope {
@@ -71,9 +56,9 @@ struct Scope {
 #[derive(Default)]
 pub(super) struct Buffers {
     encodings: Vec<Encoding>,
-    abbreviations: Vec<Span>,
+    abbreviations: Vec<Abbreviation>,
     /// The abbreviations that every block of a kind starts with.
-    shared: [Vec<Span>; BLOCK_KINDS],
+    shared: [Vec<Abbreviation>; BLOCK_KINDS],
     scopes: Vec<Scope>,
     operands: Vec<u64>,
 }
@@ -85,105 +70,12 @@ pub(super) struct Record<'a> {
     pub(super) offset: usize,
 }
 
-pub(super) enum Entry<'a> {
-    Record(Record<'a>),
+pub(super) enum Entry {
+    /// It is now the [last record](Stream::last_record).
+    Record,
     /// The stream is now inside a block of this kind.
     Block(u64),
     End,
-}
-
-/// Reads zeros past the end, which is noticed once for each entry.
-#[derive(Clone, Copy)]
-struct Bits<'a> {
-    bytes: &'a [u8],
-    position: usize,
-}
-
-impl Bits<'_> {
-    /// At least the next 57 bits.
-    #[inline(always)]
-    fn peek(&self) -> u64 {
-        let start = self.position / 8;
-        let word = match self.bytes.get(start..start + 8).and_then(<[u8]>::first_chunk) {
-            Some(&bytes) => u64::from_le_bytes(bytes),
-            None => last_word(self.bytes, start),
-        };
-        word >> (self.position % 8)
-    }
-
-    #[inline(always)]
-    fn fixed(&mut self, width: u32) -> u64 {
-        let value = self.peek() & ((1 << width) - 1);
-        self.position += width as usize;
-        value
-    }
-
-    #[inline(always)]
-    fn scalar(&mut self, Scalar { literal, width, goes_on }: Scalar) -> u64 {
-        let mut piece = self.fixed(width);
-        let mut value = literal | piece & !goes_on;
-        let mut shift = 0_u32;
-        while piece & goes_on != 0 {
-            piece = self.fixed(width);
-            shift = shift.saturating_add(width - 1);
-            value |= (piece & !goes_on).unbounded_shl(shift);
-        }
-        value
-    }
-
-    #[inline(always)]
-    fn vbr(&mut self, width: u32) -> u64 {
-        self.scalar(Scalar::vbr(width))
-    }
-
-    /// An operand of a record without an abbreviation. Nearly all have one piece or two.
-    #[inline(always)]
-    fn operand(&mut self) -> u64 {
-        let Scalar { width, goes_on, .. } = Scalar::vbr(6);
-        let word = self.peek();
-        let [low, high] = [word, word >> width].map(|piece| piece & (goes_on - 1));
-        if word & word >> width & goes_on != 0 {
-            return self.vbr(width);
-        }
-
-        // Which of the two it is cannot be predicted, so no branch depends on it.
-        let second_pieces = u64::from(word & goes_on != 0);
-        self.position += width as usize * (1 + second_pieces as usize);
-        low | (second_pieces * high) << (width - 1)
-    }
-
-    #[inline(always)]
-    fn field(&mut self, encoding: Encoding) -> u64 {
-        match encoding {
-            Encoding::Scalar(scalar) => self.scalar(scalar),
-            Encoding::Char6 | Encoding::Array => CHAR6[self.fixed(6) as usize].into(),
-        }
-    }
-
-    fn align(&mut self) {
-        self.position = self.position.next_multiple_of(32);
-    }
-
-    fn left(&self) -> usize {
-        (8 * self.bytes.len()).saturating_sub(self.position)
-    }
-
-    /// A count of things that each take at least a bit.
-    #[inline(always)]
-    fn count(&mut self) -> Read<u64> {
-        let count = self.vbr(6);
-        if count > self.left() as u64 {
-            return refuse(format_args!(
-                "a record has {count} operands, more than fit in the file"
-            ));
-        }
-        Ok(count)
-    }
-}
-
-#[cold]
-fn last_word(bytes: &[u8], start: usize) -> u64 {
-    bytes.iter().skip(start).rfold(0, |word, &byte| word << 8 | u64::from(byte))
 }
 
 pub(super) struct Stream<'a> {
@@ -217,17 +109,17 @@ impl<'a> Stream<'a> {
     }
 
     /// The next record of a block that holds no other.
-    #[inline]
+    #[inline(always)]
     pub(super) fn record(&mut self) -> Read<Option<Record<'_>>> {
         match self.next()? {
-            Entry::Record(record) => Ok(Some(record)),
+            Entry::Record => Ok(Some(self.last_record())),
             Entry::Block(kind) => refuse(format_args!("a block of kind {kind} is out of place")),
             Entry::End => Ok(None),
         }
     }
 
     #[inline(always)]
-    pub(super) fn next(&mut self) -> Read<Entry<'_>> {
+    pub(super) fn next(&mut self) -> Read<Entry> {
         self.entry_start = self.bits.position;
         let id = self.bits.fixed(self.width);
         if id < UNABBREVIATED {
@@ -235,19 +127,19 @@ impl<'a> Stream<'a> {
             return self.next_after_structure();
         }
         self.read_record(id)?;
-        Ok(self.last_record())
+        Ok(Entry::Record)
     }
 
     #[inline(always)]
-    fn last_record(&self) -> Entry<'_> {
+    pub(super) fn last_record(&self) -> Record<'_> {
         let words = &self.buffers.operands;
         let offset = self.entry_start / 8;
-        Entry::Record(Record { code: words[0] as u32, operands: &words[1..], offset })
+        Record { code: words[0] as u32, operands: &words[1..], offset }
     }
 
     /// Deals with abbreviations and block information itself, so it never returns inside the latter.
     #[inline(never)]
-    fn next_after_structure(&mut self) -> Read<Entry<'_>> {
+    fn next_after_structure(&mut self) -> Read<Entry> {
         loop {
             self.entry_start = self.bits.position;
             let is_information =
@@ -271,7 +163,7 @@ impl<'a> Stream<'a> {
                 id => {
                     self.read_record(id)?;
                     if !is_information {
-                        return Ok(self.last_record());
+                        return Ok(Entry::Record);
                     }
                     if self.buffers.operands[0] as u32 == SET_DESCRIBED_BLOCK {
                         self.described = self.buffers.operands.get(1).map(|&kind| kind as usize);
@@ -346,13 +238,18 @@ impl<'a> Stream<'a> {
             return refuse("an abbreviation has an array that is misplaced or has no elements");
         }
 
-        let span = Span::new(start, self.buffers.encodings.len());
+        let abbreviation = Abbreviation {
+            fields: Span::new(start, start + scalars.len()),
+            has_array: scalars.len() as u64 != count,
+        };
         if !is_shared {
-            self.buffers.abbreviations.push(span);
+            self.buffers.abbreviations.push(abbreviation);
             return Ok(());
         }
         match self.described.and_then(|kind| self.buffers.shared.get_mut(kind)) {
-            Some(shared) if shared.len() < limits::SHARED_ABBREVIATIONS => shared.push(span),
+            Some(shared) if shared.len() < limits::SHARED_ABBREVIATIONS => {
+                shared.push(abbreviation)
+            }
             Some(_) => {
                 return refuse(format_args!(
                     "a kind of block has more than {} abbreviations, the limit",
@@ -396,20 +293,19 @@ impl<'a> Stream<'a> {
 
         if id == UNABBREVIATED {
             operands.push(bits.vbr(6));
-            let count = bits.count()?;
-            operands.extend((0..count).map(|_| bits.operand()));
+            let count = count(&mut bits)?;
+            bits.operands(count, operands);
         } else {
             let index = scope.first_abbreviation + (id - FIRST_ABBREVIATION) as usize;
-            let Some(abbreviation) = abbreviations.get(index) else {
+            let Some(&Abbreviation { fields, has_array }) = abbreviations.get(index) else {
                 return refuse(format_args!("abbreviation {id} is not defined"));
             };
-            match abbreviation.of(encodings) {
-                [scalars @ .., Encoding::Array, element] => {
-                    operands.extend(scalars.iter().map(|&encoding| bits.field(encoding)));
-                    let count = bits.count()?;
-                    operands.extend((0..count).map(|_| bits.field(*element)));
-                }
-                scalars => operands.extend(scalars.iter().map(|&encoding| bits.field(encoding))),
+            operands.extend(fields.of(encodings).iter().map(|encoding| match encoding {
+                Encoding::Scalar(scalar) => bits.scalar(scalar),
+                Encoding::Char6 | Encoding::Array => bits.char6(),
+            }));
+            if has_array {
+                bits = read_array(bits, encodings[fields.range().end + 1], operands)?;
             }
         }
 
@@ -419,4 +315,28 @@ impl<'a> Stream<'a> {
         }
         Ok(())
     }
+}
+
+#[inline(never)]
+fn read_array<'a>(
+    mut bits: Bits<'a>,
+    element: Encoding,
+    operands: &mut Vec<u64>,
+) -> Read<Bits<'a>> {
+    let elements = 0..count(&mut bits)?;
+    match element {
+        Encoding::Scalar(scalar) => operands.extend(elements.map(|_| bits.scalar(&scalar))),
+        Encoding::Char6 | Encoding::Array => operands.extend(elements.map(|_| bits.char6())),
+    }
+    Ok(bits)
+}
+
+/// A count of things that each take at least a bit.
+#[inline(always)]
+fn count(bits: &mut Bits<'_>) -> Read<u64> {
+    let count = bits.vbr(6);
+    if count > bits.left() as u64 {
+        return refuse(format_args!("a record has {count} operands, more than fit in the file"));
+    }
+    Ok(count)
 }

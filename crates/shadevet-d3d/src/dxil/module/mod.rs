@@ -150,6 +150,8 @@ pub(crate) struct Module {
     pub(crate) instructions: Table<InstructionId, Instruction>,
     /// The instructions that are calls, which many questions are about.
     pub(crate) calls: Vec<InstructionId>,
+    /// Those that end blocks.
+    pub(crate) terminators: Vec<InstructionId>,
     pub(crate) attributes: Attributes,
     pub(crate) metadata: Table<MetadataId, Metadata>,
     pub(crate) named_metadata: Vec<NamedMetadata>,
@@ -180,6 +182,7 @@ impl Module {
         self.functions.clear();
         self.instructions.clear();
         self.calls.clear();
+        self.terminators.clear();
         self.attributes.clear();
         self.metadata.clear();
         self.named_metadata.clear();
@@ -311,9 +314,18 @@ impl Module {
     }
 
     pub(crate) fn calls_in(&self, id: FunctionId) -> &[InstructionId] {
+        self.part_in(id, &self.calls)
+    }
+
+    pub(crate) fn terminators_in(&self, id: FunctionId) -> &[InstructionId] {
+        self.part_in(id, &self.terminators)
+    }
+
+    /// Those of some sorted instructions that are in a function.
+    fn part_in<'a>(&self, id: FunctionId, all: &'a [InstructionId]) -> &'a [InstructionId] {
         let body = self.functions[id].instructions.range();
-        let before = |end: usize| self.calls.partition_point(|call| call.index() < end);
-        &self.calls[before(body.start)..before(body.end)]
+        let before = |end: usize| all.partition_point(|other| other.index() < end);
+        &all[before(body.start)..before(body.end)]
     }
 
     pub(crate) fn defined_functions(&self) -> impl Iterator<Item = FunctionId> + Clone {

@@ -60,6 +60,7 @@ impl<I: Id, T> Table<I, T> {
         self.0.len()
     }
 
+    #[inline(always)]
     pub(crate) fn push(&mut self, row: T) -> I {
         self.0.push(row);
         I::new(self.0.len() - 1)

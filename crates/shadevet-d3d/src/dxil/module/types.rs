@@ -162,6 +162,7 @@ impl Types {
     }
 
     /// Of a struct, with or without a name.
+    #[inline(always)]
     pub(crate) fn members(&self, id: TypeId) -> Option<&[TypeId]> {
         match self[id] {
             Type::Tuple { members, .. } => Some(self.list(members)),
@@ -214,6 +215,7 @@ impl Types {
     }
 
     /// What an index selects in a struct, an array or a vector.
+    #[inline(always)]
     pub(crate) fn part(&self, id: TypeId, index: u64) -> Option<TypeId> {
         match self[id] {
             Type::Array { element, .. } | Type::Vector { element, .. } => Some(element),
@@ -222,6 +224,7 @@ impl Types {
     }
 
     /// How many parts a struct, an array or a vector has.
+    #[inline(always)]
     pub(crate) fn part_count(&self, id: TypeId) -> Option<u64> {
         match self[id] {
             Type::Array { length, .. } => Some(length),

@@ -55,7 +55,9 @@ fn check_completed_records(cx: Context<'_>, function: FunctionId, flow: &Flow) {
             .map(|call| call.argument("output").value)
     };
     let mut records: Vec<_> = module
-        .body(function)
+        .calls_in(function)
+        .iter()
+        .copied()
         .filter_map(completed)
         .filter(|&record| module.definition(record).is_some())
         .collect();

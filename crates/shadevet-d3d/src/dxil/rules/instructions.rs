@@ -8,6 +8,7 @@ use super::context::Context;
 use super::llvm_globals::is_lifetime_marker;
 use super::types::{Flaws, PRECISION, TYPE};
 use crate::dxil::analysis::calls::{is_operation, own_struct};
+use crate::dxil::analysis::uses::Traits;
 use crate::dxil::module::attributes::Kinds;
 use crate::dxil::module::{
     Binary, Cast, Id, InstructionId, Item, Op, Type, TypeId, ValueId, ValueKind, space,
@@ -72,10 +73,15 @@ pub(super) fn check(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
         );
         return;
     }
-    if cx.analysis.uses.operands[id].has_odd_constant {
+    let summary = cx.analysis.uses.summary(id);
+    if summary.operands.contains(Traits::ODD_CONSTANT) {
         check_constants(cx, id);
     }
-    check_bytes(cx, id);
+    if summary.operands.contains(Traits::I8)
+        || summary.result.intersects(Traits::I8 | Traits::OTHER_TYPE)
+    {
+        check_bytes(cx, id);
+    }
 
     let item = Item::Instruction(id);
     let is_sound = match instruction.op {
@@ -92,7 +98,7 @@ pub(super) fn check(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
             true
         }
     };
-    if is_sound && module.types.space(instruction.ty) == Some(space::GROUP_SHARED) {
+    if is_sound && summary.result.contains(Traits::SHARED) {
         check_shared_pointer(cx, id);
     }
 }
@@ -171,7 +177,7 @@ fn check_constants(cx: Context<'_>, id: InstructionId) {
 fn check_bytes(cx: Context<'_>, id: InstructionId) {
     let module = cx.module;
     let instruction = &module.instructions[id];
-    let has_byte = cx.analysis.uses.operands[id].have(TypeId::I8);
+    let has_byte = cx.analysis.uses.summary(id).operands.contains(Traits::I8);
     let gives_bytes =
         cx.analysis.layout[module.types.dereferenced(instruction.ty)].innermost == TypeId::I8;
     if has_byte || (gives_bytes && !only_marks_lifetime(cx, id)) {
@@ -278,11 +284,8 @@ fn check_other(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
     match instruction.op {
         Op::ExtractValue => {
             let ty = module.type_of(operands[0]);
-            let maker = module.definition(operands[0]);
-            let is_exchange =
-                maker.is_some_and(|maker| module.instructions[maker].op == Op::CmpXchg);
-            let is_handle = own_struct(module, ty) == Some(b"Handle");
-            if !is_exchange && !is_handle && !flaws.is_result(ty) {
+            let is_exchange = || matches!(module.computation(operands[0]), Some((Op::CmpXchg, _)));
+            if !flaws.is_result(ty) && !is_exchange() && own_struct(module, ty) != Some(b"Handle") {
                 report!(
                     sink,
                     INSTRUCTION.at(id).code("Instr.ExtractValue"),

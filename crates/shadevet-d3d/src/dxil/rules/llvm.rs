@@ -76,7 +76,7 @@ impl Verifier<'_> {
         let mut may_be_phi = true;
         for id in module.body(function) {
             let op = module.instructions[id].op;
-            if op == Op::Phi || self.uses.operands[id].has_distant_result {
+            if op == Op::Phi || self.uses.summary(id).has_distant_result {
                 self.check_dominance(id);
             }
             if let Some(problem) = self.problem(id) {
