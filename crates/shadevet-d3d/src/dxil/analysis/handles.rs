@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::calls::{Argument, Call, Calls};
 use super::layout::Layout;
 use super::uses::{User, Uses};
-use crate::dxil::module::{Cast, Module, Op, ValueId};
+use crate::dxil::module::{Cast, InstructionId, Module, Op, ValueId};
 use crate::dxil::shader::resources::sampler_mode;
 use crate::dxil::shader::{Resource, Shader};
 use crate::dxil::tables::{Component, Dimension, Opcode, ResourceClass};
@@ -160,7 +160,11 @@ pub(crate) struct Handles<'a> {
     pub(crate) layout: &'a Layout,
     pub(crate) calls: &'a Calls,
     pub(crate) symbols: &'a Symbols,
+    pub(crate) made: &'a Made,
 }
+
+/// What the handle that each operation makes refers to, where that is known.
+pub(crate) type Made = HashMap<InstructionId, Properties>;
 
 impl<'a> Handles<'a> {
     /// The operation whose result a value is.
@@ -211,8 +215,23 @@ impl<'a> Handles<'a> {
         }
     }
 
-    /// From Shader Model 6.6 the annotation is believed, and not compared with the record.
     pub(crate) fn made_by(self, call: Call<'_>) -> Option<Properties> {
+        self.made.get(&call.id).copied()
+    }
+
+    /// For handles whose own table is still empty.
+    pub(super) fn find_made(self, made: &mut Made) {
+        use Opcode::{AnnotateHandle, CreateHandle, CreateHandleForLib};
+        let calls = self.module.calls.iter().filter_map(|&id| self.calls.get(self.module, id));
+        let makers = calls.filter(|call| {
+            matches!(call.opcode, AnnotateHandle | CreateHandle | CreateHandleForLib)
+        });
+        made.clear();
+        made.extend(makers.filter_map(|call| Some((call.id, self.describe(call)?))));
+    }
+
+    /// From Shader Model 6.6 the annotation is believed, and not compared with the record.
+    fn describe(self, call: Call<'_>) -> Option<Properties> {
         if call.opcode != Opcode::AnnotateHandle {
             return Properties::of_record(self.record(call)?, self.module, self.layout);
         }

@@ -14,7 +14,7 @@ pub(crate) mod uses;
 
 use self::calls::{Calls, Matcher};
 use self::flow::CallWalk;
-use self::handles::{Handles, Symbols};
+use self::handles::{Handles, Made, Symbols};
 use self::io::Io;
 use self::layout::Layout;
 use self::needs::Needs;
@@ -29,6 +29,7 @@ pub(crate) struct Analysis {
     pub(crate) uses: Uses,
     pub(crate) calls: Calls,
     pub(crate) symbols: Symbols,
+    made: Made,
     pub(crate) needs: Needs,
     pub(crate) walk: CallWalk,
     /// By entry point.
@@ -48,8 +49,10 @@ impl Analysis {
         self.symbols.analyse(module, shader, &self.uses);
         self.io = io::analyse(module, shader, &self.calls);
 
-        let Analysis { layout, calls, symbols, needs, uses, .. } = self;
-        needs.analyse(Handles { module, shader, layout, calls, symbols }, uses);
+        let Analysis { layout, calls, symbols, made, needs, uses, .. } = self;
+        let handles = Handles { module, shader, layout, calls, symbols, made: &Made::default() };
+        handles.find_made(made);
+        needs.analyse(Handles { made, ..handles }, uses);
 
         let is_root = |&id: &FunctionId| match shader.main() {
             Some(main) => main.function == Some(id),
@@ -73,8 +76,8 @@ pub(crate) struct Facts<'a> {
 
 impl<'a> Facts<'a> {
     pub(crate) fn handles(self) -> Handles<'a> {
-        let Analysis { layout, calls, symbols, .. } = self.analysis;
-        Handles { module: self.module, shader: self.shader, layout, calls, symbols }
+        let Analysis { layout, calls, symbols, made, .. } = self.analysis;
+        Handles { module: self.module, shader: self.shader, layout, calls, symbols, made }
     }
 
     pub(crate) fn matcher(self) -> Matcher<'a> {

@@ -2,7 +2,9 @@
 
 use bitflags::bitflags;
 
-use crate::dxil::module::{Id, InstructionId, Module, Op, TypeId, ValueId, ValueKind, space};
+use crate::dxil::module::{
+    Id, InstructionId, Module, Op, TypeId, Value, ValueId, ValueKind, space,
+};
 
 const NONE: u32 = u32::MAX;
 
@@ -121,7 +123,8 @@ impl Uses {
     }
 
     fn add_constants(&mut self, module: &Module) {
-        for (id, value) in module.values.iter() {
+        let is_result = |value: &Value| matches!(value.kind, ValueKind::Instruction(_));
+        for (id, value) in module.values.iter().filter(|(_, value)| !is_result(value)) {
             let mut add = |operand| self.add(operand, User::Constant(id));
             match value.kind {
                 ValueKind::Aggregate(operands) | ValueKind::Expression(_, operands) => {
@@ -151,14 +154,17 @@ impl Uses {
         summaries.clear();
         summaries.extend(module.instructions.iter().map(|(id, instruction)| {
             let mut operands = Traits::empty();
-            let mut has_distant_result = false;
+            // Of the definitions. `NONE` is the last of all, and one more than it the first.
+            let (mut first, mut end) = (NONE, 0);
             for operand in instruction.operands.of(&module.operands) {
                 let Some(row) = rows.get_mut(operand.index()) else { continue };
-                let is_near = row.definition.wrapping_sub(block_start) < id.0 - block_start;
+
                 operands |= row.traits;
-                has_distant_result |= (row.definition != NONE) & !is_near;
+                first = first.min(row.definition);
+                end = end.max(row.definition.wrapping_add(1));
                 row.add_use(User::Instruction(id), uses);
             }
+            let has_distant_result = (first < block_start) | (end > id.0);
             if instruction.op.is_terminator() {
                 block_start = id.0 + 1;
             }

@@ -110,7 +110,7 @@ impl Bits<'_> {
                 word = self.peek();
             }
             let Some((value, rest, bits)) = short_operand(word) else {
-                let value = self.scalar(&OPERAND);
+                let value = self.long_operand();
                 word = self.peek();
                 return value;
             };
@@ -118,6 +118,25 @@ impl Bits<'_> {
             self.position += bits;
             value
         }));
+    }
+
+    /// Every call has one: its convention. One of 32 bits or fewer takes no loop.
+    #[inline(always)]
+    fn long_operand(&mut self) -> u64 {
+        const PIECES: u32 = 7;
+        let Scalar { width, payload, goes_on, .. } = OPERAND;
+        let all_go_on =
+            (0..PIECES).fold(0, |bits, piece| bits | u64::from(goes_on) << (piece * width));
+        let word = self.peek();
+        let ends = !word & all_go_on;
+        if ends == 0 {
+            return self.scalar(&OPERAND);
+        }
+
+        self.position += ends.trailing_zeros() as usize + 1;
+        let own = word & (ends ^ (ends - 1));
+        let part = |piece: u32| own >> piece & u64::from(payload) << (piece * (width - 1));
+        (0..PIECES).fold(0, |value, piece| value | part(piece))
     }
 
     #[inline(always)]

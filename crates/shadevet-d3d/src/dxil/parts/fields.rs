@@ -2,11 +2,17 @@
 
 use std::fmt;
 
-#[derive(Default)]
 pub(crate) struct Fields {
     pub(crate) bytes: Vec<u8>,
     /// Where each starts.
     names: Vec<(usize, &'static str)>,
+}
+
+impl Default for Fields {
+    /// With room for any one record, since a shader has many.
+    fn default() -> Self {
+        Fields { bytes: Vec::with_capacity(64), names: Vec::with_capacity(32) }
+    }
 }
 
 /// The first field in which a part is not what it should be.

@@ -62,7 +62,6 @@ shadevet_core::rules! {
 pub(super) fn check(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
     let module = cx.module;
     let instruction = &module.instructions[id];
-    let operands = module.operands(id);
     if !is_allowed(cx, id) {
         report!(
             cx.sink,
@@ -84,13 +83,14 @@ pub(super) fn check(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
     }
 
     let item = Item::Instruction(id);
+    let operands = || module.operands(id);
     let is_sound = match instruction.op {
         Op::Alloca => flaws.check(cx, item, module.types.dereferenced(instruction.ty)),
         Op::Load => flaws.check(cx, item, instruction.ty),
-        Op::Store => flaws.check(cx, item, module.type_of(operands[0])),
+        Op::Store => flaws.check(cx, item, module.type_of(operands()[0])),
         Op::GetElementPtr => {
             flaws.check(cx, item, module.types.dereferenced(instruction.ty))
-                && check_bounds(cx, item, operands, instruction.ty, false)
+                && check_bounds(cx, item, operands(), instruction.ty, false)
         }
         Op::Cast(Cast::Bits) => check_bitcast(cx, id),
         _ => {
@@ -277,14 +277,15 @@ fn check_bitcast(cx: Context<'_>, id: InstructionId) -> bool {
     false
 }
 
+#[inline(always)]
 fn check_other(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
     let Context { module, sink, .. } = cx;
     let instruction = &module.instructions[id];
-    let operands = module.operands(id);
+    let operand = |position: usize| module.operands(id)[position];
     match instruction.op {
         Op::ExtractValue => {
-            let ty = module.type_of(operands[0]);
-            let is_exchange = || matches!(module.computation(operands[0]), Some((Op::CmpXchg, _)));
+            let ty = module.type_of(operand(0));
+            let is_exchange = || matches!(module.computation(operand(0)), Some((Op::CmpXchg, _)));
             if !flaws.is_result(ty) && !is_exchange() && own_struct(module, ty) != Some(b"Handle") {
                 report!(
                     sink,
@@ -295,7 +296,7 @@ fn check_other(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
             }
         }
         Op::Binary(binary @ (Binary::SDiv | Binary::UDiv | Binary::SRem | Binary::URem))
-            if module.integer(operands[1]) == Some(0) =>
+            if module.integer(operand(1)) == Some(0) =>
         {
             let code = if matches!(binary, Binary::SDiv | Binary::SRem) {
                 "Instr.NoIDivByZero"
@@ -311,7 +312,7 @@ fn check_other(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
             );
         }
         Op::Cast(Cast::AddrSpace) => {
-            let spaces = [module.type_of(operands[0]), instruction.ty]
+            let spaces = [module.type_of(operand(0)), instruction.ty]
                 .map(|ty| module.types.space(ty).unwrap_or(0));
             if !spaces.contains(&space::GENERIC) {
                 report!(
@@ -323,7 +324,7 @@ fn check_other(cx: Context<'_>, flaws: &Flaws, id: InstructionId) {
                 );
             }
         }
-        Op::CmpXchg | Op::AtomicRmw(_) => check_atomic(cx, id, operands[0]),
+        Op::CmpXchg | Op::AtomicRmw(_) => check_atomic(cx, id, operand(0)),
         _ => {}
     }
 }

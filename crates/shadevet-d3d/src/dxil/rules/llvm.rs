@@ -160,8 +160,8 @@ impl Verifier<'_> {
         let module = self.module;
         let types = &module.types;
         let instruction = &module.instructions[id];
-        let operands = module.operands(id);
-        let type_at = |position: usize| module.type_of(operands[position]);
+        let operands = || module.operands(id);
+        let type_at = |position: usize| module.type_of(operands()[position]);
         let is_integer = |ty| matches!(types[ty], Type::Integer(_));
         let unless = |is_right: bool, problem| (!is_right).then_some(problem);
 
@@ -190,15 +190,15 @@ impl Verifier<'_> {
                 )
             }
             Op::ExtractElement | Op::InsertElement => {
-                unless(is_integer(type_at(operands.len() - 1)), "needs an integer as its index")
+                unless(is_integer(type_at(operands().len() - 1)), "needs an integer as its index")
             }
             Op::ShuffleVector => unless(
-                self.is_shuffle_mask(operands[2], type_at(0)),
+                self.is_shuffle_mask(operands()[2], type_at(0)),
                 "needs a constant vector of i32 that names lanes of its operands",
             ),
             Op::GetElementPtr => {
                 let has_integers =
-                    (1..operands.len()).all(|position| is_integer(type_at(position)));
+                    (1..operands().len()).all(|position| is_integer(type_at(position)));
                 unless(
                     has_integers && self.layout[types.dereferenced(type_at(0))].is_sized,
                     "needs integer indices into a type that has a size",
@@ -227,18 +227,19 @@ impl Verifier<'_> {
             Op::Ret => {
                 let (result, _) = types.signature(module.functions[instruction.function].ty);
                 unless(
-                    operands.first().map_or(TypeId::VOID, |&value| module.type_of(value)) == result,
+                    operands().first().map_or(TypeId::VOID, |&value| module.type_of(value))
+                        == result,
                     "does not give the function's result type",
                 )
             }
             Op::Switch => {
                 let cases = &mut self.buffers.cases;
                 cases.clear();
-                cases.extend(operands[1..].iter().filter_map(|&case| module.integer(case)));
+                cases.extend(operands()[1..].iter().filter_map(|&case| module.integer(case)));
                 cases.sort_unstable();
                 cases.dedup();
                 unless(
-                    is_integer(type_at(0)) && cases.len() == operands.len() - 1,
+                    is_integer(type_at(0)) && cases.len() == operands().len() - 1,
                     "needs cases that are different integer constants",
                 )
             }

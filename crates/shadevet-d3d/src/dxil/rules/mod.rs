@@ -124,12 +124,11 @@ impl Rules {
         }
 
         for id in module.body(function) {
-            let Some(call) = cx.call(id) else {
-                if module.callee(id).is_none_or(|callee| module.functions[callee].is_defined) {
-                    instructions::check(cx, &self.flaws, id);
-                }
+            if module.callee(id).is_none_or(|callee| module.functions[callee].is_defined) {
+                instructions::check(cx, &self.flaws, id);
                 continue;
-            };
+            }
+            let Some(call) = cx.call(id) else { continue };
 
             handles::check_maker(cx, call);
             if availability::check(cx, call, stage) {
