@@ -52,6 +52,7 @@ pub struct Dominators {
     /// The reached blocks, each after all that lead to it other than by a back edge.
     order: Vec<u32>,
     stack: Vec<(u32, u32)>,
+    is_in_block_order: bool,
 }
 
 impl Dominators {
@@ -100,10 +101,21 @@ impl Dominators {
             let node = &mut nodes[edge.to as usize];
             (node.immediate_dominator, node.rank) = (shared, edge.to);
         }
-        self.order.extend(nodes.iter().map(|node| node.rank).filter(|&rank| rank != NONE));
+        self.order.extend(nodes.iter().map(|node| node.rank));
+        if self.order.contains(&NONE) {
+            self.order.retain(|&rank| rank != NONE);
+        }
         self.number();
         let mut backward = graph.backward_edges().filter(|edge| follow.takes(edge));
-        backward.all(|edge| self.span(edge.from).len == 0 || self.dominates(edge.to, edge.from))
+        self.is_in_block_order = backward
+            .all(|edge| self.span(edge.from).len == 0 || self.dominates(edge.to, edge.from));
+        self.is_in_block_order
+    }
+
+    /// Whether the tree came from [following the blocks' order](Self::follow_block_order). Each
+    /// block then comes after its dominators, and the back edges are those that go backwards.
+    pub fn is_in_block_order(&self) -> bool {
+        self.is_in_block_order
     }
 
     fn reset(&mut self, graph: &Graph) {
@@ -113,6 +125,7 @@ impl Dominators {
             Node { immediate_dominator: NONE, span: Span::default(), rank: NONE },
         );
         self.vertices.clear();
+        self.is_in_block_order = false;
         self.order.clear();
     }
 
@@ -120,6 +133,12 @@ impl Dominators {
     #[inline]
     pub fn span(&self, block: u32) -> Span {
         self.nodes[block as usize].span
+    }
+
+    /// Those of each block in turn.
+    #[inline]
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.nodes.iter().map(|node| node.span)
     }
 
     /// For a `block` that is reached.

@@ -61,6 +61,8 @@ pub(crate) struct Constructs {
     /// Whether a choice without a merge instruction does more than break or continue. The tree's
     /// order is then that of a depth-first search.
     pub(crate) has_other_choices: bool,
+    /// The greatest depth of any construct.
+    pub(crate) deepest: u32,
     all: Vec<Construct>,
     nestings: Vec<Nesting>,
 }
@@ -74,6 +76,7 @@ impl Constructs {
         }
 
         refill(&mut self.all, 1, Construct::FUNCTION);
+        self.deepest = 0;
         refill(&mut self.nestings, flow.roles.len(), Nesting::default());
         for number in 0..self.tree.order().len() {
             self.place(&flow.roles, self.tree.order()[number]);
@@ -148,6 +151,7 @@ impl Constructs {
 
         let is_in_continue = around.is_in_continue || kind == Kind::Continue;
         let depth = around.depth + u32::from(kind != Kind::Case);
+        self.deepest = self.deepest.max(depth);
         self.all.push(Construct {
             kind,
             is_in_continue,

@@ -123,6 +123,8 @@ pub(crate) struct Flow {
     pub(crate) extent: Extent,
     pub(crate) graph: Graph,
     pub(crate) roles: Vec<Role>,
+    /// The blocks that have a merge instruction.
+    pub(crate) headers: Vec<u32>,
     /// Of the branches alone.
     pub(crate) dominators: Dominators,
 }
@@ -172,8 +174,7 @@ impl Flow {
         }
 
         self.dominators.build(&self.graph, Follow::Branches);
-        for (block, span) in (0..).zip(&mut self.spans[own]) {
-            let local = self.dominators.span(block);
+        for (local, span) in self.dominators.spans().zip(&mut self.spans[own]) {
             if local.len != 0 {
                 *span = Span { start: blocks.first + local.start, len: local.len };
             }
@@ -184,10 +185,12 @@ impl Flow {
     fn build_graph(&mut self, blocks: Blocks<'_>) -> Option<()> {
         self.graph.reset(blocks.blocks.len());
         refill(&mut self.roles, blocks.blocks.len(), Role::PLAIN);
+        self.headers.clear();
 
         for (block, found) in (0..).zip(blocks.blocks) {
             let terminator = blocks.m.inst(found.terminator);
             if found.merge != 0 {
+                self.headers.push(block);
                 self.add_header(blocks, block, terminator.opcode)?;
             }
             self.add_branches(blocks, block, &terminator)?;

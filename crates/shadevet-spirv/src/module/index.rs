@@ -141,6 +141,13 @@ impl Index {
         (def.opcode == op::ExtInstImport).then(|| self.imports[def.detail as usize])
     }
 
+    /// The set that an id imports, if we know it.
+    #[inline(always)]
+    pub(crate) fn imported_set(&self, id: Id) -> Option<InstructionSet> {
+        let def = self.def(id);
+        if def.opcode == op::ExtInstImport { self.imports[def.detail as usize].set } else { None }
+    }
+
     /// The offset of the first `OpTypeForwardPointer` that names a type.
     pub(crate) fn forward_declaration(&self, pointer: Id) -> Option<u32> {
         let first = self.forward_pointers.partition_point(|&(id, _)| id < pointer);

@@ -151,7 +151,7 @@ impl<'m> Inst<'m> {
             return None;
         }
         let (set, number) = self.call_of_set();
-        Some((self.m.index.import(set)?.set?, number))
+        Some((self.m.index.imported_set(set)?, number))
     }
 
     /// Whether it only describes the program: it is non-semantic, or debug information.

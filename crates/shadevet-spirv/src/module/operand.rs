@@ -260,6 +260,20 @@ impl<'m, T> Operands<'m, T> {
         self.words.is_empty()
     }
 
+    /// Taken two at a time, without an odd one at the end.
+    #[inline(always)]
+    pub(crate) fn whole_pairs(&self) -> impl Iterator<Item = (Operand<'m, T>, Operand<'m, T>)> {
+        let mut second = self.words.start + 1;
+        std::iter::from_fn(
+            #[inline(always)]
+            move || {
+                let pair = (Operand::new(&self.inst, second - 1), Operand::new(&self.inst, second));
+                second += 2;
+                pair.1.exists().then_some(pair)
+            },
+        )
+    }
+
     /// Taken two at a time. The second of the last pair may be absent.
     #[inline]
     pub(crate) fn pairs<U>(self) -> impl Iterator<Item = (Operand<'m, T>, Operand<'m, U>)> + Clone {

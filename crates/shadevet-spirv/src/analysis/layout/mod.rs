@@ -135,13 +135,30 @@ pub(crate) struct Settings<'m> {
     pub(crate) options: &'m Options,
 }
 
+/// Where a member of a struct lies.
+#[derive(Clone, Copy)]
+pub(crate) struct Placed {
+    pub(crate) offset: Given,
+    pub(crate) size: u64,
+    /// What its own offset needs.
+    pub(crate) alignment: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Measures {
+    /// For an array of matrices, the size is that before its last matrix: the rest depends on the
+    /// member that holds it.
+    of_types: ByType<Measure>,
+    /// For a struct, where its members start.
+    first_members: ByType<u32>,
+    members: Vec<Placed>,
+}
+
 /// The measures of some types, under one set of rules.
 pub(crate) struct Layout<'m, A = Specified> {
     m: &'m Module<'m>,
     pub(crate) settings: Settings<'m>,
-    /// For an array of matrices, the size is that before its last matrix: the rest depends on the
-    /// member that holds it.
-    measures: &'m mut ByType<Measure>,
+    measures: &'m mut Measures,
     arithmetic: PhantomData<A>,
 }
 
@@ -151,23 +168,31 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
         m: &'m Module<'m>,
         settings: Settings<'m>,
         reasons: &Reasons,
-        measures: &'m mut ByType<Measure>,
+        measures: &'m mut Measures,
     ) -> Self {
-        measures.refill(m, Measure::plain(0, 1));
-        let layout = Layout { m, settings, measures, arithmetic: PhantomData };
+        measures.of_types.refill(m, Measure::plain(0, 1));
+        measures.first_members.refill(m, 0);
+        measures.members.clear();
+        let mut layout = Layout { m, settings, measures, arithmetic: PhantomData };
         for (ty, _) in reasons.types(m) {
             let measure = if ty.is(Class::STRUCT) {
                 layout.measure_struct(ty)
             } else {
                 layout.measure_array(ty)
             };
-            layout.measures[ty.index()] = measure;
+            layout.measures.of_types[ty.index()] = measure;
         }
         layout
     }
 
     pub(crate) fn offset(&self, ty: Ty<'_>, member: u32) -> Given {
         self.number(ty.member_decorations(member), Offset, OffsetIdEXT)
+    }
+
+    /// For a struct that is laid out.
+    pub(crate) fn members(&self, ty: Ty<'_>) -> &[Placed] {
+        let first = self.measures.first_members[ty.index()];
+        &self.measures.members[first as usize..][..ty.count as usize]
     }
 
     pub(crate) fn stride(&self, array: Ty<'_>) -> Given {
@@ -179,7 +204,7 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
         match ty.class() {
             Class::ARRAY | Class::RUNTIME_ARRAY if ty.without_arrays().is(Class::MATRIX) => {
                 let last = self.measure(ty.without_arrays(), matrices);
-                let before = self.measures[ty.index()];
+                let before = self.measures.of_types[ty.index()];
                 // An alignment of 0 marks an array whose length or stride is not known.
                 Measure {
                     size: if before.alignment == 0 {
@@ -190,7 +215,9 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
                     ..last
                 }
             }
-            Class::STRUCT | Class::ARRAY | Class::RUNTIME_ARRAY => self.measures[ty.index()],
+            Class::STRUCT | Class::ARRAY | Class::RUNTIME_ARRAY => {
+                self.measures.of_types[ty.index()]
+            }
             Class::MATRIX => {
                 let (lines, along) = matrices.lines(ty);
                 let before_last = u64::from(lines.saturating_sub(1)) * u64::from(matrices.stride);
@@ -223,7 +250,7 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
     }
 
     /// A member's measure, and the alignment that its own offset needs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn measure_member(&self, ty: Ty<'_>, index: u32) -> (Measure, u32) {
         let member = ty.member(index);
         let measure = self.measure(member, Matrices::of(ty.member_decorations(index)));
@@ -266,7 +293,7 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
 
         if array.without_arrays().is(Class::MATRIX) {
             let inner = if array.element().is(Class::ARRAYS) {
-                self.measures[array.element().index()]
+                self.measures.of_types[array.element().index()]
             } else {
                 Measure::plain(0, 1)
             };
@@ -289,16 +316,17 @@ impl<'m, A: Arithmetic> Layout<'m, A> {
         }
     }
 
-    fn measure_struct(&self, ty: Ty<'_>) -> Measure {
+    fn measure_struct(&mut self, ty: Ty<'_>) -> Measure {
         let mut whole = Measure::default();
         let mut last_offset = 0;
+        self.measures.first_members[ty.index()] = self.measures.members.len() as u32;
         for index in 0..ty.count {
             let offset = self.offset(ty, index);
+            let (member, alignment) = self.measure_member(ty, index);
+            self.measures.members.push(Placed { offset, size: member.size, alignment });
             if offset == Given::Missing {
                 continue;
             }
-
-            let (member, _) = self.measure_member(ty, index);
             whole.alignment = whole.alignment.max(member.alignment);
             let Given::Bytes(offset) = offset else { continue };
             if offset >= last_offset {

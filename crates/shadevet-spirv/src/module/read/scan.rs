@@ -56,7 +56,7 @@ impl Scanner<'_, '_> {
             self.step_for(inst, at) for inst[0] as u16,
             alone: [
                 Capability, String, SourceExtension, ModuleProcessed, Line, Decorate,
-                MemberDecorate, TypePointer, Constant, Variable, ExtInst,
+                MemberDecorate, TypePointer, TypeFunction, Constant, Variable, ExtInst,
                 Function, FunctionParameter, FunctionEnd, FunctionCall,
                 Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, Return,
                 ReturnValue,
@@ -197,7 +197,7 @@ fn define(
             index.imports.push(import(&inst[2..]));
         }
         op::ExtInst | op::ExtInstWithForwardRefsKHR => {
-            let set = inst.get(3).and_then(|&set| index.import(Id(set))?.set);
+            let set = inst.get(3).and_then(|&set| index.imported_set(Id(set)));
             let is_debug = matches!(
                 set,
                 Some(InstructionSet::ShaderDebugInfo | InstructionSet::OpenClDebugInfo)

@@ -205,7 +205,7 @@ impl Layout {
         let freedom = match (here.opcode, inst) {
             (op::Line | op::NoLine, _) => Freedom::OF_LINE,
             (op::ExtInst | op::ExtInstWithForwardRefsKHR, &[_, _, _, set, number, ..]) => {
-                let Some(set) = m.index.import(Id(set)).and_then(|import| import.set) else {
+                let Some(set) = m.index.imported_set(Id(set)) else {
                     return;
                 };
                 Freedom::of_extended(set, number)

@@ -52,7 +52,8 @@ impl<'m> Checker<'m> {
         if want.fits_in(&operand.inst, ty) {
             Ok(ty)
         } else {
-            seldom(move || self.mismatch(operand, ty, want, rule)).stop()
+            let want = *want;
+            seldom(move || self.mismatch(operand, ty, &want, rule)).stop()
         }
     }
 

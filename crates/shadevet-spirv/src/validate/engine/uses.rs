@@ -9,6 +9,7 @@ use super::Bypass;
 
 use super::plan::{self, Plan};
 
+use super::tails::Form;
 use super::walk::Walker;
 use crate::grammar::{InstructionSet, debug_info, op};
 use crate::module::view::opencl_debug_info as debug;
@@ -120,7 +121,13 @@ impl<'m> Walker<'_, 'm> {
         }
         // What a phi can see is judged at the end of each parent, with the graph.
         let is_phi = plan.shape.section == Section::Structure && operand.inst.opcode == op::Phi;
-        let is_visible = if is_phi { def.exists() } else { self.is_visible(def) };
+        let is_visible = match plan.form {
+            _ if is_phi => def.exists(),
+            // These mostly use globals, which need no lookup.
+            Form::Extended => def.block == GLOBAL_BLOCK || self.is_visible(def),
+            _ if plan.shape.section == Section::Globals => def.block == GLOBAL_BLOCK,
+            _ => self.is_visible(def),
+        };
         Snag::unless((may_refer_forward || def.at < operand.inst.at) && is_visible)?;
         Snag::in_flags(def, operand, notices)
     }
@@ -148,7 +155,14 @@ impl<'m> Walker<'_, 'm> {
             self.glance_at_word(inst, word, plan, plan.notices)?;
         }
         for word in tail.start..inst.words.len().min(tail.end) {
-            self.glance_at_word(inst, word, plan, tail.notices)?;
+            match self.glance_at_word(inst, word, plan, tail.notices) {
+                // Debug information names every global, from outside any function.
+                Err(Snag::Watched(_)) if matches!(plan.form, Form::Extended) => {
+                    let global = inst.operand_at::<Id>(word);
+                    self.use_watched(global.id(), global.into());
+                }
+                glanced => glanced?,
+            }
         }
         Ok(())
     }

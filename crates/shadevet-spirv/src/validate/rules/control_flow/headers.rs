@@ -123,12 +123,13 @@ impl Judge<'_> {
                 && constructs.is_reached(edge.from)
                 && constructs.tree.is_back_edge(edge.from, edge.to)
         };
-        self.graph
-            .edges()
-            .iter()
-            .filter(is_back)
-            .map(|edge| self.add_back_edge(edge.from, edge.to))
-            .fold(Ok(()), Result::and)
+        let graph = self.graph;
+        let mut add = |edge: &Edge| self.add_back_edge(edge.from, edge.to);
+        if constructs.tree.is_in_block_order() {
+            graph.backward_edges().filter(is_back).map(&mut add).fold(Ok(()), Result::and)
+        } else {
+            graph.edges().iter().filter(is_back).map(add).fold(Ok(()), Result::and)
+        }
     }
 
     fn check_back_edge(&self, block: u32, header: u32) -> Checked {

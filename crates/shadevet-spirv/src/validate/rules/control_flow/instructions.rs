@@ -207,8 +207,7 @@ fn phi<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
         pointers::check_choice(cx, inst, ty);
     }
 
-    for pair in 0..variables.len() / 2 {
-        let [value, parent] = [2 * pair, 2 * pair + 1].map(|index| variables.at(index));
+    for (value, parent) in variables.whole_pairs() {
         cx.expect_exactly(value, ty, "the result", &PHI)?;
         ensure!(
             cx,

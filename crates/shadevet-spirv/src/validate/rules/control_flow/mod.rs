@@ -80,7 +80,9 @@ impl GraphRules {
         }
 
         let blocks = Blocks::of(cx, cx.function());
-        check_order(cx, flow, blocks);
+        if !flow.dominators.is_in_block_order() {
+            check_order(cx, flow, blocks);
+        }
         let is_sound = check_entry(cx, flow, blocks) & check_merges(cx, flow, blocks);
         let is_plain =
             || flow.graph.only_goes_on() && !flow.roles.iter().any(|role| role.is_switch);
@@ -148,9 +150,8 @@ fn check_entry(cx: &Checker<'_>, flow: &Flow, blocks: Blocks<'_>) -> bool {
 /// Whether the headers are consistent enough for the rules of structured control flow.
 fn check_merges(cx: &Checker<'_>, flow: &Flow, blocks: Blocks<'_>) -> bool {
     let mut is_sound = true;
-    for (block, role) in
-        (0..).zip(&flow.roles).filter(|(_, role)| role.is_header() || role.shares_merge)
-    {
+    for &block in &flow.headers {
+        let role = &flow.roles[block as usize];
         // The rules for OpLoopMerge report this.
         is_sound &= !(role.is_loop() && [block, role.continue_target].contains(&role.merge));
         if !role.shares_merge {

@@ -51,16 +51,16 @@ impl PhiMarks {
         let view::Phi { variables } = phi.view();
         let parents = variables.len() / 2;
         let mut stranger = None;
-        for pair in 0..parents {
-            let [value, label] = [2 * pair, 2 * pair + 1].map(|index| variables.at(index));
+        let marks = &mut self.marks[..];
+        for (value, label) in variables.whole_pairs() {
             let Some(parent) = blocks
                 .labelled(label.id())
-                .filter(|&parent| self.marks[parent as usize].precedes == block)
+                .filter(|&parent| marks[parent as usize].precedes == block)
             else {
-                stranger = stranger.or(Some(2 * pair + 1));
+                stranger = stranger.or(Some(label.word));
                 continue;
             };
-            if std::mem::replace(&mut self.marks[parent as usize].named_by, phi.at) == phi.at {
+            if std::mem::replace(&mut marks[parent as usize].named_by, phi.at) == phi.at {
                 report!(cx, label, PHI_PARENTS, "block {label} is named twice");
                 return;
             }
@@ -72,7 +72,7 @@ impl PhiMarks {
         }
 
         if stranger.is_some() || parents != self.predecessors {
-            let stranger = stranger.map(|index| variables.at(index));
+            let stranger = stranger.map(|word| phi.operand_at(word));
             seldom(move || self.report_parents(cx, flow, &phi, stranger, parents));
         }
     }

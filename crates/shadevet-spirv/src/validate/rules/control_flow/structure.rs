@@ -172,12 +172,12 @@ impl Structure {
 
 impl<'j> Judge<'j> {
     fn check_declarations(&mut self) -> Checked {
-        let headers = self.check_each(|this, block| {
-            this.check_depth(block);
-            this.check_header(block)
-        });
+        if self.constructs.deepest > self.cx.options.limits.control_flow_nesting_depth {
+            self.constructs.tree.order().iter().for_each(|&block| self.check_depth(block));
+        }
+        let headers = self.check_each_header(Self::check_header);
         headers.and(self.find_back_edges())?;
-        self.check_each(|this, block| this.check_loop(block))
+        self.check_each_header(|this, block| this.check_loop(block))
     }
 
     fn check_exits(&mut self) {
@@ -204,6 +204,16 @@ impl<'j> Judge<'j> {
             .iter()
             .map(|&block| check(self, block))
             .fold(Ok(()), Result::and)
+    }
+
+    /// The same, for a check that passes any block without a merge instruction.
+    #[inline(always)]
+    fn check_each_header(&mut self, check: impl Fn(&mut Self, u32) -> Checked) -> Checked {
+        let Judge { flow, constructs, .. } = *self;
+        let tree = &constructs.tree;
+        let blocks = if tree.is_in_block_order() { &flow.headers } else { tree.order() };
+        let reached = blocks.iter().filter(|&&block| constructs.is_reached(block));
+        reached.map(|&block| check(self, block)).fold(Ok(()), Result::and)
     }
 
     #[inline]

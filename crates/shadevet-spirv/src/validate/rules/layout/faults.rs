@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::checks_numbers;
-use crate::analysis::layout::{Arithmetic, Given, LINE, Layout, Matrices, Measure, Reasons, Root};
+use crate::analysis::layout::{
+    Arithmetic, Given, LINE, Layout, Matrices, Measure, Placed, Reasons, Root,
+};
 use crate::grammar::decoration::{ColMajor, RowMajor};
 use crate::limits::ARRAY_LEVELS;
 use crate::validate::prelude::*;
@@ -117,8 +119,8 @@ impl<'m, A: Arithmetic> Finder<'m, A> {
 
     fn check_struct(&self, ty: Ty<'m>, members: &mut Vec<(u32, u32)>, found: Found<'_, 'm, A>) {
         members.clear();
-        for index in 0..ty.count {
-            match self.layout.offset(ty, index) {
+        for (index, placed) in (0..).zip(self.layout.members(ty)) {
+            match placed.offset {
                 Given::Bytes(offset) => members.push((offset, index)),
                 Given::Later => {}
                 Given::Missing => found(
@@ -139,9 +141,10 @@ impl<'m, A: Arithmetic> Finder<'m, A> {
     fn check_offsets(&self, ty: Ty<'m>, members: &[(u32, u32)], found: Found<'_, 'm, A>) {
         let mut free = 0;
         let mut previous = 0;
+        let placed = self.layout.members(ty);
         for (position, &(offset, index)) in members.iter().enumerate() {
             let member = ty.member(index);
-            let (measure, alignment) = self.layout.measure_member(ty, index);
+            let Placed { size, alignment, .. } = placed[index as usize];
             let problem = if !offset.is_multiple_of(alignment) {
                 Some(Problem::MisalignedOffset { offset, alignment })
             } else if member.is(Class::RUNTIME_ARRAY) && position + 1 < members.len() {
@@ -157,11 +160,8 @@ impl<'m, A: Arithmetic> Finder<'m, A> {
                 found(self, Fault { ty, member: Some(index), problem });
             }
 
-            free = self.layout.free_after(
-                member,
-                u64::from(offset).saturating_add(measure.size),
-                alignment,
-            );
+            free =
+                self.layout.free_after(member, u64::from(offset).saturating_add(size), alignment);
             previous = index;
         }
     }

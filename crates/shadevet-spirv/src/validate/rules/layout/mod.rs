@@ -12,10 +12,10 @@ use std::collections::HashSet;
 use self::faults::{Fault, Finder};
 pub(super) use self::stray::check_stray_layout;
 use crate::analysis::layout::{
-    Arithmetic, Layout, Measure, Reasons, Root, Roots, Rules, Settings, Specified,
+    Arithmetic, Layout, Measures, Reasons, Root, Roots, Rules, Settings, Specified,
 };
 use crate::compat::layout::{Enforced, is_looked_at};
-use crate::module::ByType;
+
 use crate::validate::prelude::*;
 
 shadevet_core::rules! {
@@ -71,7 +71,7 @@ pub(crate) struct Buffers {
 #[derive(Default)]
 struct Pass {
     reasons: Reasons,
-    measures: ByType<Measure>,
+    measures: Measures,
     /// The offset and index of each member of the struct being checked.
     members: Vec<(u32, u32)>,
 }

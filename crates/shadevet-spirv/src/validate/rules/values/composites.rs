@@ -73,15 +73,17 @@ pub(crate) fn check_parts(
     rule: &'static Rule,
 ) -> Checked {
     let ty = cx.expect(inst.result(), &BUILT, rule)?;
-    let mut constituents = inst.inputs();
+    let constituents = inst.inputs();
     if !is_replicated {
         check_count(cx, inst, constituents.len() as u64, "constituent", rule)?;
     }
 
     if !ty.is(Class::STRUCT) {
-        return constituents.try_for_each(|part| {
-            cx.expect_exactly(part, ty.element(), "each part of the result", rule)
-        });
+        let element = ty.element();
+        for part in constituents {
+            cx.expect_exactly(part, element, "each part of the result", rule)?;
+        }
+        return Ok(());
     }
     if is_replicated && ty.count > 0 {
         // What fits these two fits every member.

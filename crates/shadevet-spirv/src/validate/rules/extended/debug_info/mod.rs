@@ -7,6 +7,7 @@ mod signatures;
 use self::signatures::Demand;
 use crate::grammar::InstructionSet::ShaderDebugInfo;
 use crate::grammar::shader_debug_info::*;
+use crate::module::Module;
 use crate::module::view::{opencl_debug_info as opencl_view, shader_debug_info as shader_view};
 use crate::validate::prelude::*;
 
@@ -36,29 +37,54 @@ shadevet_core::rules! {
 /// One debug instruction under check.
 struct Call<'a, 'm> {
     cx: &'a Checker<'m>,
-    inst: &'a Inst<'m>,
+    inst: Inst<'m>,
     set: InstructionSet,
     number: u32,
 }
 
+#[inline(always)]
 pub(super) fn check<'m>(
     cx: &Checker<'m>,
     inst: &Inst<'m>,
     set: InstructionSet,
     number: u32,
 ) -> Checked {
-    let shader = |number| Call { cx, inst, set: ShaderDebugInfo, number };
-
     // The commonest get a copy each, in which their demands are constants.
-    match (set, number) {
-        (ShaderDebugInfo, DebugLine) => shader(DebugLine).check(),
-        (ShaderDebugInfo, DebugScope) => shader(DebugScope).check(),
-        (ShaderDebugInfo, DebugDeclare) => shader(DebugDeclare).check(),
-        (ShaderDebugInfo, DebugLocalVariable) => shader(DebugLocalVariable).check(),
-        (ShaderDebugInfo, DebugGlobalVariable) => shader(DebugGlobalVariable).check(),
-        (ShaderDebugInfo, DebugTypeMember) => shader(DebugTypeMember).check(),
-        _ => Call { cx, inst, set, number }.check(),
-    }
+    let copy = match (set, number) {
+        (ShaderDebugInfo, DebugLine) => check_shader::<DebugLine>,
+        (ShaderDebugInfo, DebugScope) => check_shader::<DebugScope>,
+        (ShaderDebugInfo, DebugDeclare) => check_shader::<DebugDeclare>,
+        (ShaderDebugInfo, DebugLocalVariable) => check_shader::<DebugLocalVariable>,
+        (ShaderDebugInfo, DebugGlobalVariable) => check_shader::<DebugGlobalVariable>,
+        (ShaderDebugInfo, DebugTypeMember) => check_shader::<DebugTypeMember>,
+        _ => return check_any(cx, inst.m, inst.words, inst.at, set, number),
+    };
+    copy(cx, inst.m, inst.words, inst.at)
+}
+
+/// Given an instruction in parts, the compiler knows that they do not change.
+#[inline(never)]
+fn check_shader<'m, const NUMBER: u32>(
+    cx: &Checker<'m>,
+    m: &'m Module<'m>,
+    words: &'m [u32],
+    at: u32,
+) -> Checked {
+    let inst = Inst::with_opcode(m, words, at, op::ExtInst).embedded();
+    Call { cx, inst, set: ShaderDebugInfo, number: NUMBER }.check(true)
+}
+
+#[inline(never)]
+fn check_any<'m>(
+    cx: &Checker<'m>,
+    m: &'m Module<'m>,
+    words: &'m [u32],
+    at: u32,
+    set: InstructionSet,
+    number: u32,
+) -> Checked {
+    let inst = Inst::with_opcode(m, words, at, op::ExtInst).embedded();
+    Call { cx, inst, set, number }.check(false)
 }
 
 fn is_debug_variable(operand: Operand<'_>) -> bool {
@@ -67,9 +93,13 @@ fn is_debug_variable(operand: Operand<'_>) -> bool {
 
 impl<'m> Call<'_, 'm> {
     #[inline(always)]
-    fn check(&self) -> Checked {
+    fn check(&self, is_copy: bool) -> Checked {
         self.cx.expect(self.inst.result(), &want(Class::VOID), &DEBUG_OPERAND)?;
-        self.check_signature()?;
+        if is_copy {
+            self.check_signature()?
+        } else {
+            self.check_any_signature()?
+        }
         self.check_irregular()?;
         self.check_position()
     }
@@ -222,7 +252,7 @@ impl<'m> Call<'_, 'm> {
         let Call { cx, inst, .. } = *self;
         ensure!(
             cx,
-            super::revision(inst) > Some(100),
+            super::revision(&inst) > Some(100),
             inst,
             DEBUG_OPERAND,
             "{} needs revision 101 of the set",

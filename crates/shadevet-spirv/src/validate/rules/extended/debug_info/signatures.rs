@@ -175,6 +175,25 @@ fn is_debug_type(number: u32) -> bool {
 }
 
 impl<'m> Call<'_, 'm> {
+    /// For an instruction whose number is not known at compile time.
+    #[inline(always)]
+    pub(super) fn check_any_signature(&self) -> Checked {
+        let (fixed, repeated) = match signature(self.number, self.is_shader()) {
+            [fixed @ .., Repeat(count)] => (fixed, &fixed[fixed.len() - count..]),
+            fixed => (fixed, &[][..]),
+        };
+        let mut demands = fixed;
+        for operand in self.inst.inputs() {
+            if demands.is_empty() {
+                demands = repeated;
+            }
+            let Some(&demand) = demands.split_off_first() else { break };
+            self.expect(operand, demand)?;
+        }
+        Ok(())
+    }
+
+    /// For one whose number is, and whose operands do not repeat.
     #[inline(always)]
     pub(super) fn check_signature(&self) -> Checked {
         let demands = signature(self.number, self.is_shader());
@@ -188,20 +207,9 @@ impl<'m> Call<'_, 'm> {
                 }
             )+};
         }
-        debug_assert!(demands.len() <= 11);
-        expect_each!(0 1 2 3 4 5 6 7 8 9 10);
-
-        match demands {
-            [fixed @ .., Repeat(count)] => self.expect_repeated(fixed, *count),
-            _ => Ok(()),
-        }
-    }
-
-    /// Checks the operands after the fixed ones against the last few of their demands, in turn.
-    fn expect_repeated(&self, fixed: &[Demand], count: usize) -> Checked {
-        let demands = fixed[fixed.len() - count..].iter().cycle();
-        let rest = self.inst.inputs().skip(fixed.len());
-        rest.zip(demands).try_for_each(|(operand, &demand)| self.expect(operand, demand))
+        debug_assert!(demands.len() <= 10 && !matches!(demands.last(), Some(Repeat(_))));
+        expect_each!(0 1 2 3 4 5 6 7 8 9);
+        Ok(())
     }
 
     #[inline(always)]
@@ -217,8 +225,9 @@ impl<'m> Call<'_, 'm> {
 
     #[inline(always)]
     fn admits(&self, operand: Operand<'m>, demand: Demand) -> bool {
-        let origin = operand.origin();
-        let kind = operand.def().as_debug_instruction();
+        let def = operand.def();
+        let (origin, kind) = (def.opcode, def.as_debug_instruction());
+        let is_uint32 = || UINT32.admits(operand.inst.m.type_at(def.value_type));
         let is_none = kind == Some(DebugInfoNone);
 
         match demand {
@@ -227,8 +236,8 @@ impl<'m> Call<'_, 'm> {
             Constant => origin == op::Constant,
             Size => origin == op::Constant || is_none,
             Number if !self.is_shader() => true,
-            Number => origin == op::Constant && UINT32.admits(operand.ty()),
-            Specializable => operand.is_constant() && UINT32.admits(operand.ty()),
+            Number => origin == op::Constant && is_uint32(),
+            Specializable => def.has(Flags::CONSTANT) && is_uint32(),
             Type => kind.is_some_and(is_debug_type),
             TypeOrParameter => {
                 kind.is_some_and(|kind| is_debug_type(kind) || is_among(kind, PARAMETERS))
