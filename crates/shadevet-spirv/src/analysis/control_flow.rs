@@ -121,6 +121,8 @@ pub(crate) struct Flow {
     /// For each of the module's blocks, the positions that it dominates.
     spans: Vec<Span>,
     pub(crate) extent: Extent,
+    /// The entry's index among all the module's blocks.
+    pub(crate) first: u32,
     pub(crate) graph: Graph,
     pub(crate) roles: Vec<Role>,
     /// The blocks that have a merge instruction.
@@ -147,6 +149,12 @@ impl Flow {
         self.spans[block as usize].contains(position)
     }
 
+    /// The number in the graph of one of all the module's blocks, if it is there.
+    #[inline(always)]
+    pub(crate) fn own_number(&self, block: u32) -> Option<u32> {
+        Some(block.wrapping_sub(self.first)).filter(|&own| (own as usize) < self.graph.blocks())
+    }
+
     /// False in a function whose graph is unknown.
     pub(crate) fn is_reachable(&self, block: u32) -> bool {
         self.spans[block as usize].len != 0
@@ -155,6 +163,7 @@ impl Flow {
     #[inline(never)]
     pub(crate) fn analyse(&mut self, m: &Module<'_>, function: &Function) {
         let blocks = Blocks::of(m, function);
+        self.first = blocks.first;
         let start = function.blocks.start;
         let own = blocks.first as usize..function.blocks.end as usize;
         self.spans[start as usize] = Span { start, len: function.blocks.len() as u32 };

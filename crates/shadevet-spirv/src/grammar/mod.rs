@@ -120,6 +120,13 @@ impl Kind {
         self.enumerant(value).map_or_else(|| value.to_string().into(), |found| found.name.into())
     }
 
+    pub(crate) const COUNT: usize = KINDS.len();
+
+    /// Those of the kind with a number, for filling a table by kind.
+    pub(crate) const fn enumerants_in_row(row: usize) -> &'static [Enumerant] {
+        KINDS[row].enumerants
+    }
+
     pub(crate) const fn spec(self) -> &'static OperandKind {
         &KINDS[self as usize]
     }

@@ -185,7 +185,8 @@ pub(crate) const INTERLOCKS: &[ExecutionMode] = &[
 ];
 
 fn traits(m: &Module<'_>, entry: &EntryPoint) -> Stages {
-    let has = |mode: &ExecutionMode| m.mode(entry.id, *mode).is_some();
+    let modes = m.modes(entry.id);
+    let has = |mode: &ExecutionMode| modes.binary_search_by_key(mode, |given| given.mode).is_ok();
     let could_have_groups =
         entry.stage.intersects(stages::COMPUTE | stages::TASK_EXT | stages::MESH_EXT);
     let has_groups =

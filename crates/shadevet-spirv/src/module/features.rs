@@ -46,6 +46,11 @@ impl Features {
         has_bit(&self.capabilities, capability.word() as usize)
     }
 
+    #[inline]
+    pub(super) fn has_any_of_core(&self, capabilities: u64) -> bool {
+        self.capabilities[0] & capabilities != 0
+    }
+
     pub(super) fn has_extension(&self, extension: Extension) -> bool {
         has_bit(&self.extensions, extension.index())
     }

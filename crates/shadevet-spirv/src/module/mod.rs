@@ -207,6 +207,12 @@ impl<'a> Module<'a> {
         capabilities.iter().any(|&capability| self.has(capability))
     }
 
+    /// The same for some of the first 64 capabilities, each as the bit of its number.
+    #[inline]
+    pub(crate) fn has_any_of_core(&self, capabilities: u64) -> bool {
+        self.index.features.has_any_of_core(capabilities)
+    }
+
     pub(crate) fn has_extension(&self, extension: Extension) -> bool {
         self.index.features.has_extension(extension)
     }

@@ -77,7 +77,7 @@ impl Scanner<'_, '_> {
     #[inline(always)]
     fn instruction(&mut self, inst: &[u32], at: u32, opcode: u16, shape: &Shape) {
         let index = &self.m.index;
-        let here = Here { opcode, at, end: at + inst.len() as u32 };
+        let here = Here::new(opcode, inst, at);
         let is_new = |id: u32| id != 0 && index.dense_def(Id(id)).is_some_and(|def| !def.exists());
         let (id, ty) = match (shape.result_word, inst) {
             (0, _) => (0, None),
@@ -98,7 +98,7 @@ impl Scanner<'_, '_> {
         }
 
         if shape.result_word != 0 {
-            let def = define(self.m, here, inst, shape, ty, self.layout.block);
+            let def = define(self.m, here, inst, shape, ty, &self.layout);
             self.m.index.defs[id as usize] = def;
         }
         if shape.is_recorded {
@@ -115,7 +115,7 @@ impl Scanner<'_, '_> {
     #[inline(never)]
     fn unusual_instruction(&mut self, inst: &[u32], at: u32) {
         let m = &mut *self.m;
-        let here = Here { opcode: inst[0] as u16, at, end: at + inst.len() as u32 };
+        let here = Here::new(inst[0] as u16, inst, at);
         let shape = shape::of(here.opcode);
         self.layout.place(m, here, inst, shape.section);
 
@@ -125,7 +125,7 @@ impl Scanner<'_, '_> {
             && let Some(slot) = new_slot(m, result, Id(id), self.bound)
         {
             let ty = ResultType::of(m.def(Id(inst[1]))).filter(|_| shape.has_result_type());
-            *m.index.def_in_slot(slot) = define(m, here, inst, shape, ty, self.layout.block);
+            *m.index.def_in_slot(slot) = define(m, here, inst, shape, ty, &self.layout);
         }
         record(m, at, inst, here.opcode, self.layout.block);
     }
@@ -154,8 +154,9 @@ fn define(
     inst: &[u32],
     shape: &Shape,
     ty: Option<ResultType>,
-    block: u32,
+    layout: &Layout,
 ) -> Def {
+    let block = layout.block;
     let Here { opcode, at, .. } = here;
     let mut def = Def { at, block, opcode, ..Def::default() };
     let flags = def.flags.get_mut();
@@ -183,7 +184,7 @@ fn define(
         // A label is visible in the whole of its function.
         op::Label => {
             def.detail = block;
-            def.block = index.functions[index.functions.len() - 1].blocks.start;
+            def.block = layout.function_block;
         }
         op::Function => {
             def.detail = index.functions.len() as u32 - 1;

@@ -18,6 +18,8 @@ enum State {
 pub(crate) struct Layout {
     /// The block that definitions now belong to.
     pub(super) block: u32,
+    /// The first block of the last function, which stands for all of it.
+    pub(super) function_block: u32,
     section: Section,
     /// The instruction that began the section.
     section_start: u32,
@@ -36,12 +38,24 @@ pub(crate) struct Layout {
     graph_step: Option<u16>,
 }
 
-/// The instruction being placed.
+/// The instruction being placed. It fits in a register.
 #[derive(Clone, Copy)]
 pub(crate) struct Here {
     pub(super) opcode: u16,
     pub(super) at: u32,
-    pub(super) end: u32,
+    words: u16,
+}
+
+impl Here {
+    #[inline(always)]
+    pub(super) fn new(opcode: u16, inst: &[u32], at: u32) -> Self {
+        Here { opcode, at, words: inst.len() as u16 }
+    }
+
+    #[inline(always)]
+    fn end(self) -> u32 {
+        self.at + u32::from(self.words)
+    }
 }
 
 /// Where an instruction of [`Section::Either`] may stand.
@@ -145,7 +159,7 @@ impl Layout {
     /// Notes a misplaced instruction, unless it only continues a run of them.
     #[cold]
     fn misplaced(&mut self, m: &mut Module<'_>, here: Here, why: Misplacement) {
-        if std::mem::replace(&mut self.fault_end, here.end) != here.at {
+        if std::mem::replace(&mut self.fault_end, here.end()) != here.at {
             m.index.flaws.push((Place::instruction(here.at), Flaw::Misplaced(why)));
         }
     }
@@ -165,7 +179,7 @@ impl Layout {
         }
 
         if matches!(here.opcode, op::Source | op::SourceContinued) {
-            let follows_source = std::mem::replace(&mut self.source_end, here.end) == here.at;
+            let follows_source = std::mem::replace(&mut self.source_end, here.end()) == here.at;
             if here.opcode == op::SourceContinued && !follows_source {
                 self.misplaced(m, here, LoneContinuation);
             }
@@ -227,7 +241,7 @@ impl Layout {
         if here.opcode == op::Variable {
             self.place_in_prologue(m, here);
         } else if keeps_prologue && self.prologue_end == here.at {
-            self.prologue_end = here.end;
+            self.prologue_end = here.end();
         }
     }
 
@@ -248,13 +262,9 @@ impl Layout {
     #[inline(always)]
     fn place_in_prologue(&mut self, m: &mut Module<'_>, here: Here) {
         let is_variable = here.opcode == op::Variable;
-        let is_first_block = m
-            .index
-            .functions
-            .last()
-            .is_some_and(|function| function.blocks.start + 1 == self.block);
+        let is_first_block = self.function_block + 1 == self.block;
         if self.prologue_end == here.at && is_first_block == is_variable {
-            self.prologue_end = here.end;
+            self.prologue_end = here.end();
         } else if self.state == State::InBlock {
             self.misplaced(m, here, if is_variable { LateVariable } else { LatePhi });
         }
@@ -268,15 +278,15 @@ impl Layout {
             (op::Label, State::Parameters | State::BetweenBlocks) => {
                 self.open_block(m, Block { label: here.at, ..Block::default() });
                 self.state = State::InBlock;
-                self.prologue_end = here.end;
+                self.prologue_end = here.end();
                 self.has_definitions = true;
             }
-            (op::FunctionEnd, State::BetweenBlocks) => self.close_function(m, here.end, false),
+            (op::FunctionEnd, State::BetweenBlocks) => self.close_function(m, here.end(), false),
             (op::FunctionEnd, State::Parameters) => {
                 if self.has_definitions {
                     self.misplaced(m, here, DeclarationAfterDefinitions);
                 }
-                self.close_function(m, here.end, false);
+                self.close_function(m, here.end(), false);
             }
             (op::Function | op::FunctionParameter | op::Label | op::FunctionEnd, _) => {
                 self.recover(m, here)
@@ -350,6 +360,7 @@ impl Layout {
     fn open_function(&mut self, m: &mut Module<'_>, here: Here) {
         self.enter(m, here, Section::Functions);
         self.open_block(m, Block::default());
+        self.function_block = self.block;
         self.state = State::Parameters;
 
         let calls = m.index.calls.call_count();

@@ -42,16 +42,14 @@ pub(super) fn fill(m: &mut Module<'_>) {
         let (pointer, _) = m.index.forward_pointers[number];
         let def = m.def(pointer);
         if matches!(def.opcode, op::TypePointer | op::TypeUntypedPointerKHR) {
-            let index = def.as_type();
-            m.index.types[index] = describe_as(m, index, describe_pointer);
+            describe_as(m, def.as_type(), describe_pointer);
         }
     }
 
     let mut has_small_types = false;
     for index in (1..m.index.types.len() as u32).map(TypeIndex) {
-        let ty = describe(m, index);
-        has_small_types |= ty.is_storage_only;
-        m.index.types[index] = ty;
+        describe(m, index);
+        has_small_types |= m.index.types[index].is_storage_only;
     }
 
     let Index { defs, sparse_defs, types, .. } = &mut m.index;
@@ -64,7 +62,7 @@ pub(super) fn fill(m: &mut Module<'_>) {
 }
 
 #[inline(always)]
-fn describe(m: &Module<'_>, index: TypeIndex) -> Type {
+fn describe(m: &mut Module<'_>, index: TypeIndex) {
     match m.index.types[index].opcode {
         op::TypePointer | op::TypeUntypedPointerKHR => describe_as(m, index, describe_pointer),
         op::TypeBool | op::TypeInt | op::TypeFloat => describe_as(m, index, describe_scalar),
@@ -82,7 +80,7 @@ fn describe(m: &Module<'_>, index: TypeIndex) -> Type {
 
 /// Adds what all types have to what one kind has. Each kind gets a copy, with its constants folded.
 #[inline(always)]
-fn describe_as(m: &Module<'_>, index: TypeIndex, describe_kind: fn(&Inst<'_>, &mut Type)) -> Type {
+fn describe_as(m: &mut Module<'_>, index: TypeIndex, describe_kind: fn(&Inst<'_>, &mut Type)) {
     let Type { id, at, opcode, first_member, .. } = m.index.types[index];
     let mut ty = Type { id, at, opcode, first_member, unarrayed: index, ..Type::default() };
     describe_kind(&m.inst(at), &mut ty);
@@ -97,7 +95,7 @@ fn describe_as(m: &Module<'_>, index: TypeIndex, describe_kind: fn(&Inst<'_>, &m
     ty.reaches |= ty.holds;
     ty.is_storage_only =
         !is_pointer && m.uncomputable_parts(&ty).next().is_some() && m.has(capability::Shader);
-    ty
+    m.index.types[index] = ty;
 }
 
 #[inline(always)]

@@ -12,12 +12,12 @@ pub(crate) trait View<'m> {
 
 /// A field of a view, which takes its words from the front of those that are left.
 trait Field<'m> {
-    fn take(rest: &mut Operands<'m>) -> Self;
+    fn take(rest: &mut Operands<'m>, is_last: bool) -> Self;
 }
 
 impl<'m, T: From<u32>> Field<'m> for Operand<'m, T> {
     #[inline(always)]
-    fn take(rest: &mut Operands<'m>) -> Self {
+    fn take(rest: &mut Operands<'m>, _: bool) -> Self {
         let operand = rest.at(0);
         *rest = operand.rest();
         operand.cast()
@@ -26,16 +26,19 @@ impl<'m, T: From<u32>> Field<'m> for Operand<'m, T> {
 
 impl<'m> Field<'m> for Operand<'m, Text> {
     #[inline(always)]
-    fn take(rest: &mut Operands<'m>) -> Self {
+    fn take(rest: &mut Operands<'m>, is_last: bool) -> Self {
         let text = rest.at(0).cast::<Text>();
-        *rest = Operands::new(&text.inst, text.word + text.words().len());
+        // The compiler would not drop the search for its end.
+        if !is_last {
+            *rest = Operands::new(&text.inst, text.word + text.words().len());
+        }
         text
     }
 }
 
 impl<'m, T> Field<'m> for Operands<'m, T> {
     #[inline(always)]
-    fn take(rest: &mut Operands<'m>) -> Self {
+    fn take(rest: &mut Operands<'m>, _: bool) -> Self {
         let first = rest.at(0);
         Operands::new(&first.inst, first.word)
     }
@@ -51,7 +54,8 @@ macro_rules! view {
             #[inline(always)]
             fn of(inst: &Inst<'m>) -> Self {
                 let rest = &mut inst.operands_from($first_word);
-                $name { $($field: Field::take(rest)),+ }
+                let mut later = [$(stringify!($field)),+].len();
+                $name { $($field: { later -= 1; Field::take(rest, later == 0) }),+ }
             }
         }
     };

@@ -4,6 +4,7 @@
 mod findings;
 
 mod checker;
+mod enumerants;
 mod expect;
 pub(crate) mod operands;
 mod plan;

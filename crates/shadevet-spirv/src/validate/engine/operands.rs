@@ -69,7 +69,9 @@ impl<'m> Walker<'_, 'm> {
         let leading = plan.leading_ids(inst);
         self.use_ids(inst, leading.clone(), plan, plan.notices);
 
-        if let Ok(IdRun { start, end, notices }) = self.tails.recognise(inst, plan) {
+        if let Ok(IdRun { start, end, notices }) =
+            tails::recognise(&mut self.enumerants, inst, plan)
+        {
             self.use_ids(inst, start..end, plan, notices);
             return Ok(());
         }

@@ -2,13 +2,14 @@
 //! forms, which are recognised here without reporting anything. Any other, right or wrong, goes to
 //! the interpreter in `operands.rs`.
 
+use super::enumerants::Enumerants;
 use super::plan::{self, Plan};
 use super::uses::Snag;
 
-use crate::grammar::{Category, InstructionSet, Kind, Operand, Quantifier, bits_of};
-use crate::module::shape::{BEFORE_EXTENDED, Count, is_id};
-use crate::module::{Class, Flags, Inst, Module, Operand as Word, Place, Text};
-use crate::validate::rules::binary::requirements::is_enabled;
+use crate::grammar::{Category, InstructionSet, Kind, Operand, Quantifier};
+use crate::module::shape::{BEFORE_EXTENDED, Count};
+use crate::module::{Class, Flags, Inst, Text};
+
 use crate::validate::rules::types::constants::specialized_opcode;
 
 /// The words of an `OpSpecConstantOp` before the operands of its operation.
@@ -74,141 +75,51 @@ pub(super) struct IdRun {
     pub(super) notices: Flags,
 }
 
-/// What follows an enumerant: so many other words, and then so many ids.
-#[derive(Clone, Copy, Default)]
-struct Parameters {
-    words: u16,
-    ids: u16,
-}
-
-impl Parameters {
-    /// Counts on, as long as there are only plain numbers and then ids.
-    fn and(self, more: &[Operand]) -> Option<Self> {
-        more.iter().try_fold(self, |Parameters { words, ids }, parameter| match parameter.kind {
-            _ if parameter.quantifier != Quantifier::One => None,
-            Kind::LiteralInteger if ids == 0 => Some(Parameters { words: words + 1, ids }),
-            kind => is_id(kind).then_some(Parameters { words, ids: ids + 1 }),
-        })
-    }
-}
-
-const SLOTS: usize = 128;
-
-/// Recognises tails, and remembers the enumerants and masks that it has found to be enabled in this
-/// module. Where two share a slot, the later replaces the earlier.
-pub(super) struct Tails {
-    /// Each one's kind and value; never 0.
-    keys: [u64; SLOTS],
-    parameters: [Parameters; SLOTS],
-}
-
-impl Tails {
-    pub(super) fn new() -> Self {
-        Tails { keys: [0; _], parameters: [Parameters::default(); _] }
-    }
-
-    /// The ids in a tail that is of a usual form, and has nothing to report.
-    #[inline(always)]
-    pub(super) fn recognise(&mut self, inst: &Inst<'_>, plan: &Plan) -> Result<IdRun, Snag> {
-        let len = inst.words.len();
-        let no_ids = IdRun::default();
-        match plan.form {
-            Form::Numbers(words) => Snag::unless(words.admits(len)).and(Ok(no_ids)),
-            Form::Text(word) => {
-                let text = inst.operand_at::<Text>(word.into());
-                Snag::unless(text.word + Snag::if_none(text.word_count())? == len).and(Ok(no_ids))
-            }
-            Form::Enumerant { word, is_optional: true, .. } if len == word.into() => Ok(no_ids),
-            Form::Enumerant { word, kind, ids, .. } => {
-                let parameters =
-                    Snag::if_none(self.parameters(inst.operand_at(word.into()), kind))?;
-                let start = usize::from(word) + 1 + usize::from(parameters.words);
-                let others = len.checked_sub(start + usize::from(parameters.ids));
-                Snag::unless(ids.admits(Snag::if_none(others)?))?;
-                Ok(IdRun { start, end: len, notices: plan.notices })
-            }
-            Form::Literal => {
-                let ty = inst.result().ty();
-                let is_whole = ty.width as usize == 32 * inst.inputs().len() && ty.width <= 64;
-                Snag::unless(ty.is(Class::NUMBER) && is_whole && ty.width != 0).and(Ok(no_ids))
-            }
-            Form::Extended => {
-                let (set, number) = Snag::if_none(inst.extended())?;
-                let words = Snag::if_none(EXTENDED_WORDS[set as usize].get(number as usize))?;
-                Snag::unless(words.admits(len))?;
-                let notices = notices_in_set(set, plan.notices);
-                Ok(IdRun { start: BEFORE_EXTENDED, end: len, notices })
-            }
-            Form::Operation => {
-                let inner = plan::of(Snag::if_none(specialized_opcode(inst))?);
-                Snag::unless(matches!(inner.form, Form::Numbers(words) if words.admits(len - 1)))?;
-                let end = len.min(usize::from(inner.shape.words.most) + 1);
-                let notices = notices_in_operation(inner, plan.notices);
-                Ok(IdRun { start: BEFORE_OPERATION, end, notices })
-            }
-            Form::Other => Err(Snag::Other),
-        }
-    }
-
-    /// `None` unless the enumerant is enabled, and its parameters are of a usual form.
-    #[inline(always)]
-    fn parameters(&mut self, enumerant: Word<'_, u32>, kind: Kind) -> Option<Parameters> {
-        let value = enumerant.if_present()?.get();
-        let key = u64::from(value) << u8::BITS | (kind as u64 + 1);
-        let slot = (value as usize ^ (kind as usize * 53)) % SLOTS;
-        if self.keys[slot] != key {
-            let m = enumerant.inst.m;
-            match fixed_parameters(m, kind, value) {
-                Ok(parameters) => (self.keys[slot], self.parameters[slot]) = (key, parameters),
-                Err(varying) => return varying_parameters(m, varying, enumerant.into()),
-            }
-        }
-        Some(self.parameters[slot])
-    }
-}
-
-/// For an enabled enumerant or mask that takes only plain numbers and ids. Otherwise it gives what
-/// the enumerant takes, or nothing if that is not enabled.
-#[inline(never)]
-fn fixed_parameters(
-    m: &Module<'_>,
-    kind: Kind,
-    value: u32,
-) -> Result<Parameters, &'static [Operand]> {
-    match enabled(m, kind, value) {
-        Some(taken) => Parameters::default().and(taken).ok_or(taken),
-        None => mask_parameters(m, kind, value).ok_or(&[]),
-    }
-}
-
-/// The parameters of an enumerant, if the module has enabled it.
+/// The ids in a tail that is of a usual form, and has nothing to report.
 #[inline(always)]
-fn enabled(m: &Module<'_>, kind: Kind, value: u32) -> Option<&'static [Operand]> {
-    kind.enumerant(value).filter(|found| is_enabled(m, kind, found)).map(|found| found.parameters)
-}
-
-/// For a mask of several bits.
-#[inline(never)]
-fn mask_parameters(m: &Module<'_>, kind: Kind, mask: u32) -> Option<Parameters> {
-    let is_mask = kind.spec().category == Category::BitEnum && mask != 0;
-    let none = is_mask.then(Parameters::default)?;
-    bits_of(mask).try_fold(none, |parameters, bit| parameters.and(enabled(m, kind, bit)?))
-}
-
-/// For an enumerant that takes a plain one, alone or after a string: a built-in, say, or a linkage.
-#[inline(never)]
-fn varying_parameters(m: &Module<'_>, taken: &[Operand], place: Place) -> Option<Parameters> {
-    let rest = m.inst(place.at).operand_at::<u32>(place.word as usize).rest::<u32>();
-    let (before, last) = match taken {
-        [last] => (0, last),
-        [Operand { kind: Kind::LiteralString, .. }, last] => {
-            (rest.at(0).cast::<Text>().word_count()?, last)
+pub(super) fn recognise(
+    enumerants: &mut Enumerants,
+    inst: &Inst<'_>,
+    plan: &Plan,
+) -> Result<IdRun, Snag> {
+    let len = inst.words.len();
+    let no_ids = IdRun::default();
+    match plan.form {
+        Form::Numbers(words) => Snag::unless(words.admits(len)).and(Ok(no_ids)),
+        Form::Text(word) => {
+            let text = inst.operand_at::<Text>(word.into());
+            Snag::unless(text.word + Snag::if_none(text.word_count())? == len).and(Ok(no_ids))
         }
-        _ => return None,
-    };
-    let is_plain = last.quantifier == Quantifier::One
-        && enabled(m, last.kind, rest.at(before).get())?.is_empty();
-    is_plain.then_some(Parameters { words: before as u16 + 1, ids: 0 })
+        Form::Enumerant { word, is_optional: true, .. } if len == word.into() => Ok(no_ids),
+        Form::Enumerant { word, kind, ids, .. } => {
+            let parameters =
+                Snag::if_none(enumerants.parameters(inst.operand_at(word.into()), kind))?;
+            let start = usize::from(word) + 1 + usize::from(parameters.words);
+            let others = len.checked_sub(start + usize::from(parameters.ids));
+            Snag::unless(ids.admits(Snag::if_none(others)?))?;
+            Ok(IdRun { start, end: len, notices: plan.notices })
+        }
+        Form::Literal => {
+            let ty = inst.result().ty();
+            let is_whole = ty.width as usize == 32 * inst.inputs().len() && ty.width <= 64;
+            Snag::unless(ty.is(Class::NUMBER) && is_whole && ty.width != 0).and(Ok(no_ids))
+        }
+        Form::Extended => {
+            let (set, number) = Snag::if_none(inst.extended())?;
+            let words = Snag::if_none(EXTENDED_WORDS[set as usize].get(number as usize))?;
+            Snag::unless(words.admits(len))?;
+            let notices = notices_in_set(set, plan.notices);
+            Ok(IdRun { start: BEFORE_EXTENDED, end: len, notices })
+        }
+        Form::Operation => {
+            let inner = plan::of(Snag::if_none(specialized_opcode(inst))?);
+            Snag::unless(matches!(inner.form, Form::Numbers(words) if words.admits(len - 1)))?;
+            let end = len.min(usize::from(inner.shape.words.most) + 1);
+            let notices = notices_in_operation(inner, plan.notices);
+            Ok(IdRun { start: BEFORE_OPERATION, end, notices })
+        }
+        Form::Other => Err(Snag::Other),
+    }
 }
 
 /// Debug information may name types, and non-semantic instructions each other.

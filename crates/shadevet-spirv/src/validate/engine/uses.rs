@@ -9,7 +9,7 @@ use super::Bypass;
 
 use super::plan::{self, Plan};
 
-use super::tails::Form;
+use super::tails::{self, Form};
 use super::walk::Walker;
 use crate::grammar::{InstructionSet, debug_info, op};
 use crate::module::view::opencl_debug_info as debug;
@@ -137,7 +137,7 @@ impl<'m> Walker<'_, 'm> {
     #[inline(always)]
     pub(super) fn glance_at_operands(&mut self, inst: &Inst<'m>, plan: &Plan) -> Result<(), Snag> {
         Snag::unless(inst.words.len() >= plan.shape.words.least.into())?;
-        let tail = self.tails.recognise(inst, plan)?;
+        let tail = tails::recognise(&mut self.enumerants, inst, plan)?;
         if plan.shape.has_result_type() {
             let def = Snag::if_none(inst.m.index.dense_def(inst.result().id()))?;
             Self::glance_at_type(def, inst.result(), plan.type_notices)?;

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use shadevet_core::Severity;
 
+use super::enumerants::Enumerants;
 use super::plan::{self, Plan};
-use super::tails::Tails;
+
 use super::uses::Snag;
 use super::{Checker, Stop};
 use crate::analysis::control_flow::Flow;
@@ -32,7 +33,7 @@ pub(super) struct Walker<'w, 'm> {
     pub(super) is_sound: bool,
     /// The opcodes whose capabilities and versions have been checked.
     seen: [bool; CORE.len()],
-    pub(super) tails: Tails,
+    pub(super) enumerants: Enumerants,
 }
 
 pub(super) fn walk(
@@ -54,7 +55,7 @@ pub(super) fn walk(
         position: 0,
         is_sound: true,
         seen: [false; _],
-        tails: Tails::new(),
+        enumerants: Enumerants::default(),
     };
 
     let limited = m.types().filter(|ty| ty.is(Class::POINTER) && has_stage_limit(ty.storage));

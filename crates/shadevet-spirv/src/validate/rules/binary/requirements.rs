@@ -220,7 +220,12 @@ pub(crate) fn check_opcode(cx: &Checker<'_>, opcode: u16, place: Place) {
 /// more.
 #[inline(always)]
 pub(crate) fn is_enabled(m: &Module<'_>, kind: Kind, enumerant: &Enumerant) -> bool {
-    needs::are_met(m, &enumerant.requires) && !is(kind, enumerant, decoration::FPRoundingMode)
+    needs::are_met(m, &enumerant.requires) && !asks_more_than_grammar(kind as usize, enumerant)
+}
+
+/// Whether an environment may. The kind is given by its number.
+pub(crate) const fn asks_more_than_grammar(kind: usize, enumerant: &Enumerant) -> bool {
+    kind == Kind::Decoration as usize && enumerant.value == decoration::FPRoundingMode.word()
 }
 
 fn is<T: Enumerated>(kind: Kind, enumerant: &Enumerant, value: T) -> bool {

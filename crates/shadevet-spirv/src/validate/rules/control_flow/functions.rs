@@ -96,6 +96,7 @@ fn function<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
     )?;
 
     let mut found = 0;
+    let wanted = ty.parameters();
     for parameter in cx.parameters_of(cx.function()) {
         ensure!(
             cx,
@@ -108,7 +109,7 @@ fn function<'m>(cx: &Checker<'m>, inst: &Inst<'m>) -> Checked {
         if parameter.result().ty().exists() {
             cx.expect_exactly(
                 parameter.result(),
-                ty.parameter(found as usize),
+                wanted.at(found as usize).as_type(),
                 "the function type's parameter",
                 &FUNCTION_TYPE,
             )?;

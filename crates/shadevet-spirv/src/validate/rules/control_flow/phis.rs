@@ -39,11 +39,7 @@ impl PhiMarks {
         phi: Inst<'_>,
         structure: &Structure,
     ) {
-        let blocks = Blocks::of(phi.m, cx.function());
-        let block = cx.block().wrapping_sub(blocks.first);
-        if block >= blocks.count() {
-            return;
-        }
+        let Some(block) = flow.own_number(cx.block()) else { return };
         if self.block != block {
             self.mark_predecessors(&flow.graph, block);
         }
@@ -53,8 +49,10 @@ impl PhiMarks {
         let mut stranger = None;
         let marks = &mut self.marks[..];
         for (value, label) in variables.whole_pairs() {
-            let Some(parent) = blocks
-                .labelled(label.id())
+            let Some(parent) = label
+                .def()
+                .as_block()
+                .and_then(|parent| flow.own_number(parent))
                 .filter(|&parent| marks[parent as usize].precedes == block)
             else {
                 stranger = stranger.or(Some(label.word));
@@ -65,7 +63,7 @@ impl PhiMarks {
                 return;
             }
 
-            let end = blocks.first + parent;
+            let end = flow.first + parent;
             if !flow.dominates(value.def().block, flow.position(end)) {
                 seldom(move || report_unseen(cx, flow.is_reachable(end), value, structure));
             }

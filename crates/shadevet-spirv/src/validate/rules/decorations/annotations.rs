@@ -179,8 +179,7 @@ fn line(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
 
 #[inline(always)]
 fn member_name(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
-    // This view starts alike, and does not look for the end of the name.
-    let view::MemberDecorate { structure_type: structure, member, .. } = inst.view();
+    let view::MemberName { r#type: structure, member, .. } = inst.view();
     check_member(cx, structure, member, &DEBUG_TARGET)
 }
 
