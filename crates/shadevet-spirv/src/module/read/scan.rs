@@ -61,7 +61,9 @@ impl Scanner<'_, '_> {
                 Label, Phi, SelectionMerge, LoopMerge, Branch, BranchConditional, Return,
                 ReturnValue,
             ],
-            shared: [Load, Store, Name, TypeInt, ConstantComposite, SpecConstant] if are_alike,
+            shared: [
+                Load, Store, Name, TypeInt, ConstantComposite, SpecConstant, AliasScopeDeclINTEL,
+            ] if are_alike,
             otherwise: self.unusual_instruction(inst, at),
         );
     }
