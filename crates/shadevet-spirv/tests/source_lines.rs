@@ -107,6 +107,12 @@ fn a_position_must_lie_within_the_lines_of_its_source() {
         );
     }
     assert!(is_valid("", 7, 7));
+
+    for (length, end) in (1..100).flat_map(|length| [(length, "\n"), (length, "\r\n")]) {
+        let text = format!("{}{end}cd", "a".repeat(length as usize));
+        assert!(is_valid(&text, 1, length + 1) && is_valid(&text, 2, 3), "{text:?}");
+        assert!(!is_valid(&text, 1, length + 2) && !is_valid(&text, 3, 1), "{text:?}");
+    }
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a module's words say: its ids, types, decorations and functions, in flat tables that are
-//! filled once and then only read. Nothing here knows a rule.
+//! filled once and then only read, but for the walk's notes on each id ([`Def::note`]). Nothing here
+//! knows a rule.
 //!
 //! Every lookup is total. An id that is not defined gives a blank record, and a word past an
 //! instruction's end is 0.
@@ -16,7 +17,6 @@ mod inst;
 mod operand;
 mod read;
 pub(crate) mod shape;
-
 pub(crate) mod stages;
 mod types;
 mod variable;

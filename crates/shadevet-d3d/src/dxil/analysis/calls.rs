@@ -87,6 +87,7 @@ pub(crate) struct Calls {
     opcodes: Table<InstructionId, Option<Opcode>>,
     /// In the order of the instructions.
     pub(crate) misuses: Vec<(InstructionId, Misuse)>,
+    /// Whether each function is declared as one of the operations.
     are_operations: Table<FunctionId, bool>,
     verdicts: HashMap<(FunctionId, Opcode), Option<Misuse>>,
 }

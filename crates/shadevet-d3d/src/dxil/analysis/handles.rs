@@ -219,7 +219,7 @@ impl<'a> Handles<'a> {
         self.made.get(&call.id).copied()
     }
 
-    /// For handles whose own table is still empty.
+    /// Fills the table that [`Self::made_by`] reads. Its own is not read.
     pub(super) fn find_made(self, made: &mut Made) {
         use Opcode::{AnnotateHandle, CreateHandle, CreateHandleForLib};
         let calls = self.module.calls.iter().filter_map(|&id| self.calls.get(self.module, id));

@@ -72,8 +72,8 @@ impl Row {
     }
 }
 
-/// A linked list for each value. Rules follow no number that is a literal or is computed, so those
-/// have none.
+/// A linked list for each value. A number has one only if it is loaded or cast: rules follow no
+/// other.
 #[derive(Default)]
 pub(crate) struct Uses {
     rows: Vec<Row>,

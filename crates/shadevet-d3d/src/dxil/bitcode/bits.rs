@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
-/// A literal, a fixed width and a VBR are all read by the same steps, with no branch on which it is.
+/// A literal, a fixed width and a VBR are read by the same steps, with no branch on which it is.
 #[derive(Clone, Copy)]
 pub(super) struct Scalar {
     literal: u64,
@@ -156,4 +156,42 @@ impl Bits<'_> {
 #[cold]
 fn last_word(bytes: &[u8], start: usize) -> u64 {
     bytes.iter().skip(start).rfold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Bits;
+
+    /// Six bits a piece, after so many bits of something else.
+    fn written(skipped: usize, numbers: &[u64]) -> Vec<bool> {
+        let mut bits = vec![true; skipped];
+        for &number in numbers {
+            let pieces = number.checked_ilog(32).unwrap_or(0) + 1;
+            for piece in 0..pieces {
+                bits.extend((0..5).map(|bit| number >> (5 * piece) >> bit & 1 != 0));
+                bits.push(piece + 1 < pieces);
+            }
+        }
+        bits
+    }
+
+    #[test]
+    fn operands_of_every_length_are_read_wherever_they_start() {
+        let edges = (0..u64::BITS).flat_map(|bit| [1 << bit, u64::MAX >> bit]);
+        for (number, skipped) in edges.flat_map(|edge| (0..8).map(move |bits| (edge, bits))) {
+            for place in 0..6 {
+                let mut numbers = [1023, 1023, 1023, 1023, 0, 31];
+                numbers[place] = number;
+                let written = written(skipped, &numbers);
+                let byte =
+                    |bits: &[bool]| bits.iter().rfold(0, |all, &bit| all << 1 | u8::from(bit));
+                let bytes: Vec<u8> = written.chunks(8).map(byte).collect();
+
+                let mut bits = Bits { bytes: &bytes, position: skipped };
+                let mut read = Vec::new();
+                bits.operands(numbers.len() as u64, &mut read);
+                assert_eq!((&read[..], bits.position), (&numbers[..], written.len()));
+            }
+        }
+    }
 }

@@ -13,7 +13,6 @@ pub(super) fn refuse<T>(why: impl std::fmt::Display) -> Read<T> {
 }
 
 pub(crate) const MAGIC: &[u8] = b"BC\xC0\xDE";
-
 const OUTERMOST_WIDTH: u32 = 2;
 const WIDEST_FIELD: u64 = 32;
 

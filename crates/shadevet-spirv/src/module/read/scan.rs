@@ -108,6 +108,7 @@ impl Scanner<'_, '_> {
         }
     }
 
+    /// Keeps the code that leads here out of the usual instruction's way.
     #[inline(always)]
     fn bail_out(&mut self, inst: &[u32], at: u32) {
         std::hint::cold_path();

@@ -143,6 +143,7 @@ fn describe_opaque(inst: &Inst<'_>, ty: &mut Type) {
 #[inline(always)]
 fn describe_scalar(inst: &Inst<'_>, ty: &mut Type) {
     ty.count = 1;
+    // What is no array is its own `unarrayed`.
     ty.scalar = ty.unarrayed;
     if inst.opcode == op::TypeBool {
         ty.traits = Class::BOOL;

@@ -16,7 +16,6 @@ pub(crate) struct Checker<'m> {
     pub(crate) options: &'m Options,
     pub(crate) environment: Environment,
     pub(crate) findings: &'m Findings<'m>,
-
     scratch: &'m RefCell<Scratch>,
     /// The function that the walk is in, as an index into the functions; 0 outside.
     pub(super) function: Cell<u32>,
@@ -38,7 +37,6 @@ impl<'m> Checker<'m> {
         options: &'m Options,
         environment: Environment,
         findings: &'m Findings<'m>,
-
         scratch: &'m RefCell<Scratch>,
     ) -> Self {
         Checker {
@@ -46,7 +44,6 @@ impl<'m> Checker<'m> {
             options,
             environment,
             findings,
-
             scratch,
             function: Cell::new(0),
             block: Cell::new(GLOBAL_BLOCK),

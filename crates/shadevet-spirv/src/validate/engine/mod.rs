@@ -6,6 +6,7 @@ mod findings;
 mod checker;
 mod enumerants;
 mod expect;
+mod glance;
 pub(crate) mod operands;
 mod plan;
 pub(super) mod signature;
@@ -17,7 +18,6 @@ mod want;
 use std::cell::RefCell;
 
 pub(super) use self::checker::Checker;
-
 pub(super) use self::findings::{Breach, Breaks, Checked, Draft, Stop, seldom};
 pub(crate) use self::findings::{Bypass, Client, Findings, Keep};
 pub(super) use self::plan::row_of;
@@ -32,7 +32,6 @@ use crate::{Environment, Options};
 pub(crate) struct Engine {
     /// Lent to the module under validation.
     index: Option<Index>,
-
     flow: Flow,
     usage: Usage,
     scratch: RefCell<Scratch>,

@@ -144,7 +144,6 @@ impl<N> Row<N> {
     fn is_plainly_met(&self, inst: &Inst<'_>) -> bool {
         let result = inst.result().ty();
         let operands = &self.operands_of(inst);
-
         self.result.as_ref().is_none_or(|want| want.admits(result))
             && self.operand_fits(operands, 0, result)
             && self.operand_fits(operands, 1, result)

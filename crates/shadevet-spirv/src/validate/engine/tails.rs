@@ -3,13 +3,11 @@
 //! the interpreter in `operands.rs`.
 
 use super::enumerants::Enumerants;
+use super::glance::Snag;
 use super::plan::{self, Plan};
-use super::uses::Snag;
-
 use crate::grammar::{Category, InstructionSet, Kind, Operand, Quantifier};
 use crate::module::shape::{BEFORE_EXTENDED, Count};
 use crate::module::{Class, Flags, Inst, Text};
-
 use crate::validate::rules::types::constants::specialized_opcode;
 
 /// The words of an `OpSpecConstantOp` before the operands of its operation.

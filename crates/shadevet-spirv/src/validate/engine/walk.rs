@@ -6,9 +6,8 @@ use std::ops::Range;
 use shadevet_core::Severity;
 
 use super::enumerants::Enumerants;
+use super::glance::Snag;
 use super::plan::{self, Plan};
-
-use super::uses::Snag;
 use super::{Checker, Stop};
 use crate::analysis::control_flow::Flow;
 use crate::analysis::usage::{self, Usage};
@@ -23,7 +22,6 @@ pub(super) struct Walker<'w, 'm> {
     pub(super) cx: &'w Checker<'m>,
     /// The checker's module, one step nearer.
     pub(super) m: &'m Module<'m>,
-
     pub(super) flow: &'w mut Flow,
     pub(super) usage: &'w mut Usage,
     pub(super) structure: &'w mut GraphRules,
@@ -48,7 +46,6 @@ pub(super) fn walk(
     let mut walker = Walker {
         cx,
         m,
-
         flow,
         usage,
         structure,
@@ -195,7 +192,6 @@ impl<'m> Walker<'_, 'm> {
                 self.use_watched(global.id(), global.into());
                 return Progress::Again;
             }
-
             Err(_) => self.unusual_instruction(inst.words, inst.at),
         }
         Progress::Done

@@ -223,7 +223,8 @@ pub(crate) fn is_enabled(m: &Module<'_>, kind: Kind, enumerant: &Enumerant) -> b
     needs::are_met(m, &enumerant.requires) && !asks_more_than_grammar(kind as usize, enumerant)
 }
 
-/// Whether an environment may. The kind is given by its number.
+/// Whether some environment asks more of an enumerant than the grammar does. The kind is given by
+/// its number.
 pub(crate) const fn asks_more_than_grammar(kind: usize, enumerant: &Enumerant) -> bool {
     kind == Kind::Decoration as usize && enumerant.value == decoration::FPRoundingMode.word()
 }

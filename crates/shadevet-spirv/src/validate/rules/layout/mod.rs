@@ -15,7 +15,6 @@ use crate::analysis::layout::{
     Arithmetic, Layout, Measures, Reasons, Root, Roots, Rules, Settings, Specified,
 };
 use crate::compat::layout::{Enforced, is_looked_at};
-
 use crate::validate::prelude::*;
 
 shadevet_core::rules! {

@@ -71,7 +71,7 @@ fn check_shader<'m, const NUMBER: u32>(
     at: u32,
 ) -> Checked {
     let inst = Inst::with_opcode(m, words, at, op::ExtInst).embedded();
-    Call { cx, inst, set: ShaderDebugInfo, number: NUMBER }.check(true)
+    Call { cx, inst, set: ShaderDebugInfo, number: NUMBER }.check::<true>()
 }
 
 #[inline(never)]
@@ -84,7 +84,7 @@ fn check_any<'m>(
     number: u32,
 ) -> Checked {
     let inst = Inst::with_opcode(m, words, at, op::ExtInst).embedded();
-    Call { cx, inst, set, number }.check(false)
+    Call { cx, inst, set, number }.check::<false>()
 }
 
 fn is_debug_variable(operand: Operand<'_>) -> bool {
@@ -92,10 +92,11 @@ fn is_debug_variable(operand: Operand<'_>) -> bool {
 }
 
 impl<'m> Call<'_, 'm> {
+    /// Only where the instruction's number is a constant does its signature fold away.
     #[inline(always)]
-    fn check(&self, is_copy: bool) -> Checked {
+    fn check<const IS_CONSTANT: bool>(&self) -> Checked {
         self.cx.expect(self.inst.result(), &want(Class::VOID), &DEBUG_OPERAND)?;
-        if is_copy {
+        if IS_CONSTANT {
             self.check_signature()?
         } else {
             self.check_any_signature()?
