@@ -132,6 +132,13 @@ fn data(cx: &Checker<'_>, inst: &Inst<'_>) -> Checked {
     ensure!(cx, found > 0, inst, CONSTITUENT, "{} has no data", inst.name());
 
     let array = inst.result().ty();
+    check!(
+        cx,
+        !array.decorations().has(decoration::ArrayStride),
+        inst.result(),
+        CONSTANT_TYPE,
+        "the data is packed, so its type {array} may not have an ArrayStride"
+    );
     let wanted = (u64::from(array.count) * u64::from(array.element().width)).div_ceil(32);
     ensure!(
         cx,
