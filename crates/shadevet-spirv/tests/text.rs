@@ -109,13 +109,18 @@ fn preserved_numbers_are_kept_and_names_fill_the_gaps() {
 fn names_are_readable_and_distinct() {
     let module = words(
         r#"OpName %a "x.y" OpName %b "x y" OpName %c "7"
+           OpName %e "x_y_1" OpName %g "x-y" OpName %h "x_y_0"
            %f = OpTypeFloat 32 %v = OpTypeVector %f 4 %k = OpConstant %f -0.5
-           %a = OpUndef %v %b = OpUndef %v %c = OpUndef %v %d = OpUndef %v"#,
+           %a = OpUndef %v %b = OpUndef %v %c = OpUndef %v %d = OpUndef %v
+           %e = OpUndef %v %g = OpUndef %v %h = OpUndef %v"#,
     );
     let listing = listing(&module);
     let results: Vec<&str> =
         listing.lines().filter_map(|line| Some(line.split_once(" = ")?.0.trim())).collect();
-    assert_eq!(results, ["%float", "%v4float", "%float_n0_5", "%x_y", "%x_y_0", "%_7", "%7"]);
+    assert_eq!(
+        results.join(" "),
+        "%float %v4float %float_n0_5 %x_y %x_y_0 %_7 %10 %x_y_1 %x_y_2 %x_y_0_0"
+    );
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Readable names for ids.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 
 use super::definitions::Definitions;
 use crate::binary::{Instruction, instructions};
@@ -55,19 +55,20 @@ impl<'a> FromIterator<(u32, &'a str)> for Names {
     }
 }
 
-#[derive(Default)]
 struct Namer {
     names: Names,
-    taken: HashSet<String>,
-    /// For each name that was wanted twice, the last suffix tried.
-    suffixes: HashMap<String, usize>,
+    /// Each name, with the suffix to try first if it is wanted again.
+    taken: HashMap<String, usize>,
 }
 
 impl Namer {
     fn with_given(module: &[u32]) -> Self {
-        let mut namer = Namer::default();
+        // Growing a table costs more than filling it, so these start at their usual size.
+        let usual = module.len() / 64;
+        let names = Names(HashMap::with_capacity(usual));
+        let mut namer = Namer { names, taken: HashMap::with_capacity(usual) };
         // The instruction that names each id that is still to be defined.
-        let mut pending = HashMap::with_capacity(module.len() / 64);
+        let mut pending = HashMap::with_capacity(usual);
         for instruction in instructions(module) {
             let word = |index: usize| instruction.word(index);
             match instruction.opcode() {
@@ -132,15 +133,18 @@ impl Namer {
     }
 
     fn assign(&mut self, id: u32, mut name: String) {
-        if self.taken.contains(&name) {
-            let suffix = self.suffixes.entry(name.clone()).or_default();
-            let stem = name.len();
-            while self.taken.contains(&name) {
-                name.replace_range(stem.., &format!("_{suffix}"));
-                *suffix += 1;
-            }
+        let stem = name.len();
+        let mut next_suffix = None;
+        while let Some(&first) = self.taken.get(&name) {
+            let suffix = next_suffix.unwrap_or(first);
+            name.truncate(stem);
+            _ = write!(name, "_{suffix}");
+            next_suffix = Some(suffix + 1);
         }
-        self.taken.insert(name.clone());
+        if let Some(next) = next_suffix {
+            *self.taken.entry_ref(&name[..stem]).or_default() = next;
+        }
+        self.taken.insert(name.clone(), 0);
         self.names.0.entry(id).or_insert(name);
     }
 }
