@@ -159,8 +159,9 @@ impl<'m> Walker<'_, 'm> {
         )
     }
 
-    // Without optimisation, each copy would keep its own room on the stack.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    // Without optimisation, each copy would keep its own room on the stack. For WebAssembly, one
+    // function of them all takes the compiler tens of gigabytes.
+    #[cfg_attr(not(any(debug_assertions, target_family = "wasm")), inline(always))]
     fn step_for<const OPCODE: u16, const IS_ALONE: bool>(
         &mut self,
         m: &'m Module<'m>,
